@@ -1,0 +1,1 @@
+"""What tables mean: typed figures, periods, statements and footing."""

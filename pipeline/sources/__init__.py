@@ -1,0 +1,1 @@
+"""Where words come from: text layers, OCR and markup."""

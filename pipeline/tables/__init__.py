@@ -1,0 +1,1 @@
+"""The table engine: words and rules to grids of cells."""
