@@ -39,7 +39,8 @@ class Cell:
     `text` is as printed. A figure has a `value`: signed as printed and already multiplied by
     `scale`, so in dollars, not millions, and 30.8 for 30.8%. A lone dash has the value 0.
     `row_path` runs from the outermost section heading to the row's own label, and `col_path` from
-    the top head down. `unsure` marks a figure on which two readings of a scan disagree.
+    the top head down. `unsure` marks a figure on which two readings of a scan disagree. `indent`
+    is how far a row label is set in, in units of its font size.
     """
 
     row: int
@@ -50,6 +51,8 @@ class Cell:
     page: int | None = None
     bbox: Box | None = None
     head: bool = False
+    bold: bool = False
+    indent: float = 0.0
     value: Decimal | None = None
     scale: int = 1
     unit: Unit | None = None

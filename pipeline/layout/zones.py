@@ -1,0 +1,159 @@
+"""A page's columns: phrases to zones that can each be read from top to bottom.
+
+A gutter is told from the gap between two columns of a table by the running text beside it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ..geometry import Box, Placed
+from .phrases import Phrase, on_one_line, phrases_to_lines
+
+COLUMN_LINES = 3  # this many lines of text, flush left, make the edge of a column
+COLUMN_WIDTH = 9.0  # ems; anything narrower is a column of a table or of list markers
+GUTTER = 0.7  # ems
+FLUSH = 2.5  # ems; an indented line still belongs to its column
+BRIDGING_ROWS = 2  # rows with a label on one side and a figure on the other make a table
+BLANK = 1.2  # ems of white across both columns, which may end them
+MAX_DEPTH = 12
+
+
+@dataclass(slots=True)
+class Zone:
+    """`boxes` are the ruled tables and pictures that stand among the phrases."""
+
+    phrases: list[Phrase]
+    boxes: list[Box] = field(default_factory=list)
+
+
+def split_zones(zone: Zone, depth: int = 0) -> list[Zone]:
+    """Zones in reading order."""
+    gutter = max(_gutters(zone), key=lambda box: box.height, default=None)
+    if gutter is None or depth == MAX_DEPTH:
+        return [zone] if zone.phrases or zone.boxes else []
+
+    def side(thing: Placed) -> int:
+        y = (thing.y0 + thing.y1) / 2
+        return 0 if y < gutter.y0 else 3 if y > gutter.y1 else 1 if thing.x0 < gutter.x0 else 2
+
+    parts = [Zone([]) for _ in range(4)]
+    for phrase in zone.phrases:
+        parts[side(phrase)].phrases.append(phrase)
+    for box in zone.boxes:
+        parts[side(box)].boxes.append(box)
+    return [piece for part in parts for piece in split_zones(part, depth + 1)]
+
+
+def _gutters(zone: Zone) -> Iterator[Box]:
+    if len(zone.phrases) < COLUMN_LINES:
+        return
+    things: list[Placed] = sorted([*zone.phrases, *zone.boxes], key=lambda thing: thing.y0)
+    left = min(thing.x0 for thing in things)
+    starts: dict[int, list[Phrase]] = defaultdict(list)
+    for phrase in zone.phrases:
+        if not phrase.figure and phrase.x0 - left > COLUMN_WIDTH * phrase.size:
+            starts[round(phrase.x0 / 3)].append(phrase)
+    for key, flush in starts.items():
+        flush = flush + starts.get(key + 1, [])
+        if len(flush) < COLUMN_LINES:
+            continue
+        edge, size = min(phrase.x0 for phrase in flush), min(phrase.size for phrase in flush)
+        for stretch in _clear_stretches(things, edge - GUTTER * size, edge - 0.5):
+            for part in _between_tables(stretch, edge, size):
+                if _parts_columns(part, edge, size):
+                    top, bottom = min(it.y0 for it in part), max(it.y1 for it in part)
+                    yield Box(edge - 0.5, top, edge, bottom)
+
+
+def _clear_stretches(things: list[Placed], x0: float, x1: float) -> Iterator[list[Placed]]:
+    """The runs of things, from the top down, none of which enters the strip."""
+    stretch: list[Placed] = []
+    blocked = float("-inf")
+    for thing in things:
+        if thing.x0 < x1 and thing.x1 > x0:
+            yield [it for it in stretch if (it.y0 + it.y1) / 2 < thing.y0]
+            stretch, blocked = [], max(blocked, thing.y1)
+        elif (thing.y0 + thing.y1) / 2 > blocked:
+            stretch.append(thing)
+    yield stretch
+
+
+def _between_tables(stretch: list[Placed], edge: float, size: float) -> Iterator[list[Placed]]:
+    """Leave out the bands in which a table's rows run across the strip."""
+    if len(stretch) <= COLUMN_LINES:
+        return
+    bands: list[list[Placed]] = []
+    bottom = float("-inf")
+    for thing in stretch:
+        if thing.y0 - bottom > BLANK * size:
+            bands.append([])
+        bands[-1].append(thing)
+        bottom = max(bottom, thing.y1)
+    part: list[Placed] = []
+    for band in bands:
+        if _bridged([it for it in band if isinstance(it, Phrase)], edge):
+            yield _trimmed(part, edge)
+            part = []
+        else:
+            part += band
+    yield _trimmed(part, edge)
+
+
+def _bridged(band: list[Phrase], edge: float) -> bool:
+    right = phrases_to_lines(phrase for phrase in band if phrase.x0 >= edge - 1)
+    left = [phrase for phrase in band if phrase.x0 < edge - 1]
+    rows = sum(
+        line.phrases[-1].figure
+        and line.phrases[0].figure | (len(line.phrases[0].text) == 1)
+        and line.x0 - edge > FLUSH * line.size
+        and any(abs(phrase.y1 - line.y1) < 1 for phrase in left)
+        for line in right
+    )
+    return rows >= BRIDGING_ROWS and 2 * rows >= len(right)
+
+
+def _trimmed(part: list[Placed], edge: float) -> list[Placed]:
+    """Columns start level: what stands on the left above the right one's top is not in them."""
+    right = [thing for thing in part if thing.x0 >= edge - 1]
+    if not right:
+        return []
+    top = right[0].y0
+    for thing in reversed([thing for thing in part if thing.y0 < top]):
+        if top - thing.y1 > BLANK * (right[0].y1 - right[0].y0):
+            break
+        top = thing.y0
+    return [thing for thing in part if thing.y0 >= top]
+
+
+def _parts_columns(part: list[Placed], edge: float, size: float) -> bool:
+    """Whether there is running text on one side, and no row labels for it on the other."""
+    left = [thing for thing in part if thing.x0 < edge - 1]
+    right = [thing for thing in part if thing.x0 >= edge - 1]
+    if not left or max(it.x1 for it in left) - min(it.x0 for it in left) < COLUMN_WIDTH * size:
+        return False
+    flush = [it for it in right if it.x0 - edge < FLUSH * size]
+    texts = [_running_text(side) for side in (left, right)]
+    if min(texts) >= COLUMN_LINES:
+        return True
+    if max(texts) < COLUMN_LINES or len(flush) < COLUMN_LINES:
+        return False
+    # Beside a table or a picture, running text keeps baselines of its own.
+    few, many = sorted((left, flush), key=len)
+    level = sum(any(abs(a.y1 - b.y1) < 0.1 * size for b in many) for a in few)
+    return level < 0.6 * len(few)
+
+
+def _running_text(side: Sequence[Placed]) -> int:
+    """How many lines fill the side's measure, stand alone, and run on into the next."""
+    phrases = [thing for thing in side if isinstance(thing, Phrase)]
+    count = 0
+    for before, phrase, after in zip([None, *phrases], phrases, phrases[1:], strict=False):
+        alone = not (before and on_one_line(before, phrase) and len(before.text) > 3)
+        below = 0.5 * phrase.size < after.y0 - phrase.y0 < 2.2 * phrase.size
+        fills = (
+            after.x1 - phrase.x1 < 4 * phrase.size and abs(after.x0 - phrase.x0) < 4 * after.size
+        )
+        runs_on = not after.text[0].isupper() or abs(after.x1 - phrase.x1) < 1
+        count += alone and below and fills and runs_on and phrase.prose
+    return count

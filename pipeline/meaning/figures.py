@@ -1,0 +1,127 @@
+"""Raw tables to typed ones, and blocks and tables to a document."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from ..document import Block, Cell, Document, Page, Slot, Table
+from ..numerals import DecimalMark, Numeral, decimal_mark, is_year, parse
+from ..vocabulary import says
+from .captions import Captioned, caption_tables
+from .dating import date_figures
+from .footing import foot
+from .identity import Identity, identify
+from .paths import Paths, find_paths, with_heads
+from .units import measure_figures
+
+TELLING_DIGITS = 3  # a figure this long seldom recurs by chance
+WITNESSES = 2  # figures that must recur in a table with a stated scale, to lend that scale
+
+
+def interpret(
+    name: str, pages: Sequence[Page], blocks: Sequence[Block], tables: Sequence[Table]
+) -> Document:
+    """The document, with each table titled, typed and footed."""
+    captioned = caption_tables(blocks, [with_heads(table) for table in tables])
+    paths = [find_paths(it.table) for it in captioned]
+    identity = identify(
+        blocks, [(it.table, p, it.lead) for it, p in zip(captioned, paths, strict=True)]
+    )
+    mark = decimal_mark(cell.text for table in tables for cell in table.cells if cell.col)
+    numerals = [_numerals(it.table, p, mark) for it, p in zip(captioned, paths, strict=True)]
+    captioned = _with_lent_notes(captioned, numerals)
+    typed = (_typed(*parts, identity) for parts in zip(captioned, paths, numerals, strict=True))
+    return Document(
+        name,
+        tuple(pages),
+        tuple(blocks),
+        tuple(typed),
+        identity.company,
+        identity.form,
+        identity.period,
+        identity.currency,
+    )
+
+
+def _numerals(table: Table, paths: Paths, mark: DecimalMark) -> dict[Slot, Numeral]:
+    """The cells that are figures: not labels, heads, note references or columns of years."""
+    columns: dict[int, list[Cell]] = defaultdict(list)
+    for cell in table.cells:
+        if not cell.head and cell.col >= paths.label_cols:
+            columns[cell.col].append(cell)
+    numerals = {}
+    for col, cells in columns.items():
+        heads = paths.cols.get(col, ())
+        if heads and says(heads[-1], "reference_column"):
+            continue
+        grouped = any(len(cell.text) > 4 and cell.text[-4] in ",. " for cell in cells)
+        years = grouped or 2 * sum(is_year(cell.text) for cell in cells) > len(cells)
+        for cell in cells:
+            if not (years and is_year(cell.text)) and (numeral := parse(cell.text, mark)):
+                numerals[cell.row, col] = numeral
+    return dict(sorted(numerals.items()))
+
+
+def _with_lent_notes(
+    captioned: list[Captioned], numerals: list[dict[Slot, Numeral]]
+) -> list[Captioned]:
+    """A table that states no scale takes that of the tables in which its figures recur."""
+
+    def telling(figures: dict[Slot, Numeral]) -> set[Decimal]:
+        numbers = (abs(numeral.number) for numeral in figures.values() if not numeral.suffix)
+        return {
+            n
+            for n in numbers
+            if n >= 100 and len(n.normalize().as_tuple().digits) >= TELLING_DIGITS
+        }
+
+    if all(
+        it.table.unit_note or not figures for it, figures in zip(captioned, numerals, strict=True)
+    ):
+        return captioned
+    notes: dict[Decimal, str] = {}
+    for it, figures in zip(captioned, numerals, strict=True):
+        if it.table.unit_note:
+            for number in telling(figures):
+                notes.setdefault(number, it.table.unit_note)
+    lent = []
+    for it, figures in zip(captioned, numerals, strict=True):
+        if not it.table.unit_note:
+            own = telling(figures)
+            votes = Counter(notes[number] for number in own if number in notes)
+            long = sum(number >= 1000 for number in own if number in notes)
+            if long >= WITNESSES or votes.total() >= max(2 * WITNESSES, len(own) / 2):
+                it = replace(it, table=replace(it.table, unit_note=votes.most_common(1)[0][0]))
+        lent.append(it)
+    return lent
+
+
+def _typed(
+    captioned: Captioned, paths: Paths, numerals: dict[Slot, Numeral], identity: Identity
+) -> Table:
+    table = captioned.table
+    measures = measure_figures(table, paths, numerals, identity.currency)
+    periods = date_figures(captioned, paths, numerals, identity.calendar, identity.period)
+    cells = []
+    for cell in table.cells:
+        slot = cell.row, cell.col
+        if slot in numerals:
+            unit, scale, currency = measures[slot]
+            cell = replace(
+                cell,
+                value=numerals[slot].number * scale,
+                scale=scale,
+                unit=unit,
+                currency=currency,
+                period=periods[slot],
+                row_path=paths.rows[cell.row],
+                col_path=paths.cols.get(cell.col, ()),
+            )
+        elif not cell.head and cell.col:
+            cell = replace(
+                cell, row_path=paths.rows[cell.row], col_path=paths.cols.get(cell.col, ())
+            )
+        cells.append(cell)
+    table = replace(table, cells=tuple(cells))
+    return replace(table, checks=foot(table, paths))

@@ -1,0 +1,226 @@
+"""Footing: find a table's totals, down and across, and check each one.
+
+A total is known by its sum holding somewhere, or by its label. One that should hold and does not
+is reported as failing.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from ..document import Cell, Check, Slot, Table
+from ..vocabulary import says
+from .paths import Paths
+from .sums import Item, find_sum, shortfall, slack
+
+REACH = 45  # most parts of one total
+UNLABELLED = 2.5  # digits of belief needed to call a row a total when its label does not
+LABELLED = 0.0
+FIRST_TOTAL = 4.0  # and to call it the total of the rows after it
+ADDITIVE = ("currency", "count", None)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A total, with its parts and their signs. `believed` is False where only labels say so."""
+
+    total: Item
+    parts: tuple[Item, ...]
+    signs: tuple[int, ...]
+    believed: bool = True
+
+
+def foot(table: Table, paths: Paths) -> tuple[Check, ...]:
+    figures = [cell for cell in table.cells if cell.value is not None]
+    cells = {(c.row, c.col): c for c in figures if c.unit in ADDITIVE}
+    cells = cells or {(c.row, c.col): c for c in figures if c.unit == "percent"}
+    if len(cells) < 3:
+        return ()
+    rows, cols = (sorted({slot[axis] for slot in cells}) for axis in (0, 1))
+    checks: list[Check] = []
+
+    step = _last_digit(list(cells.values()))
+
+    def units(slot: Slot) -> int | None:
+        cell = cells.get(slot)
+        return None if cell is None or cell.value is None else int(cell.value / cell.scale / step)
+
+    items = [
+        Item(r, tuple(units((r, c)) for c in cols), _sign(paths.labels.get(r, ""))) for r in rows
+    ]
+    for found in _totals_down(items, table, paths):
+        checks += _checks(found, "down", cells, step, lambda row, at: (row, cols[at]))
+
+    groups: dict[object, list[int]] = defaultdict(list)
+    for col in cols:
+        groups[next(cells[r, col].unit for r in rows if (r, col) in cells)].append(col)
+    for group in groups.values():
+        heads = {col: (paths.cols.get(col) or ("",))[-1] for col in group}
+        items = [Item(c, tuple(units((r, c)) for r in rows), _sign(heads[c])) for c in group]
+        for found in _totals_across(items, heads) if len(group) > 2 else ():
+            checks += _checks(found, "across", cells, step, lambda col, at: (rows[at], col))
+
+    if table.statement == "balance_sheet":
+        checks += _balances(cells, cols, paths)
+    return tuple(checks)
+
+
+def _last_digit(cells: list[Cell]) -> Decimal:
+    """The smallest step in which the figures are printed."""
+    places = max(
+        len(text.partition(".")[2].rstrip("0"))
+        for c in cells
+        if c.value is not None
+        for text in [f"{c.value / c.scale:f}"]
+    )
+    return Decimal(1).scaleb(-places)
+
+
+def _sign(label: str) -> int:
+    return 0 if says(label, "of_which") else -1 if says(label, "subtracted") else 1
+
+
+def _totals_down(items: list[Item], table: Table, paths: Paths) -> Iterator[Found]:
+    primary = table.statement in ("balance_sheet", "income", "cash_flow")
+    items, leading = _totals_first(items, paths, primary=primary)
+    yield from leading
+    open_items: list[Item] = []  # not yet part of a total, nearest first
+    for item in items:
+        label = paths.labels.get(item.index, "")
+        named = says(label, "total") or (primary and says(label, "result"))
+        likely = named or not label or says(label, "net") or says(label, "closing_balance")
+        liberties = (3 if primary else 2) if named else 1 if likely or primary else 0
+        near = open_items[:REACH]
+        found = find_sum(
+            item,
+            near[: 25 if liberties > 2 else REACH] if primary or not named else near[:REACH],
+            liberties=liberties if len(near) < 25 or primary else min(liberties, 1),
+            least=LABELLED if named else UNLABELLED - likely,
+            copies=named or not label,
+        )
+        signs = (
+            found.signs if found else _expected(item, near, paths, primary=primary) if named else ()
+        )
+        if signs:
+            yield Found(item, tuple(near[: len(signs)]), signs, believed=found is not None)
+        open_items = [item, *open_items[len(signs) :]]
+
+
+def _totals_first(
+    items: list[Item], paths: Paths, *, primary: bool
+) -> tuple[list[Item], list[Found]]:
+    """Totals that are followed by their parts, and the items left once those are taken out."""
+    rest: list[Item] = []
+    found = []
+    for item in reversed(items):
+        following = []
+        for part in rest[:REACH]:
+            if says(paths.labels.get(part.index, ""), "total"):
+                break
+            following.append(Item(part.index, part.values, part.sign or 1))
+        opened = bool(rest) and rest[0].sign == 0
+        if following and (
+            best := find_sum(
+                item,
+                following,
+                liberties=2 * (opened and primary),
+                least=FIRST_TOTAL,
+                copies=opened,
+            )
+        ):
+            last = following[len(best.signs) - 1]
+            if not says(paths.labels.get(last.index, ""), "result") and -1 not in best.signs[:1]:
+                found.append(Found(item, tuple(following[: len(best.signs)]), best.signs))
+                rest = rest[len(best.signs) :]
+        rest = [item, *rest]
+    return rest, found
+
+
+def _expected(total: Item, near: list[Item], paths: Paths, *, primary: bool) -> tuple[int, ...]:
+    """The parts that a labelled total should have had, when no sum gives it."""
+    label, path = paths.labels[total.index], paths.rows[total.index]
+    section = path[:-1]
+    bare = not label.casefold().removeprefix("total").replace(" ", "").strip("合总小计")
+    of_section = bool(section) and section[-1].casefold() in label.casefold()
+    if not (primary or bare or of_section):
+        return ()
+    inside = 0
+    while inside < len(near) and paths.rows[near[inside].index][: len(section)] == section:
+        if says(paths.labels[near[inside].index], "total") and not primary:
+            break
+        inside += 1
+    if any(paths.labels[item.index] == label for item in near[:inside]) or inside < 2:
+        return ()
+    signs = [item.sign for item in near[:inside]]
+
+    def miss(count: int) -> int:
+        return sum(
+            abs(shortfall(total, near, signs[:count], c)[0]) for c in range(len(total.values))
+        )
+
+    return tuple(signs[: min(range(2, inside + 1), key=miss)])
+
+
+def _totals_across(items: list[Item], heads: dict[int, str]) -> Iterator[Found]:
+    open_items: list[Item] = []
+    for at, item in enumerate(items):
+        named = says(heads[item.index], "total")
+        least = LABELLED + 1 if named else 2 * UNLABELLED
+        near = open_items
+        found = (
+            find_sum(item, near, liberties=1, least=least, copies=False) if len(near) > 1 else None
+        )
+        if not found and named and len(after := items[at + 1 :]) > 1:
+            if first := find_sum(item, after, liberties=0, least=least, copies=False):
+                yield Found(item, tuple(after[: len(first.signs)]), first.signs)
+        if found and (named or _mostly_holds(item, near, found.signs)):
+            yield Found(item, tuple(near[: len(found.signs)]), found.signs)
+            near = near[len(found.signs) :]
+        open_items = [item, *near]
+
+
+def _mostly_holds(total: Item, parts: Sequence[Item], signs: Sequence[int]) -> bool:
+    results = [shortfall(total, parts, signs, at) for at, v in enumerate(total.values) if v]
+    return 4 * sum(abs(missing) > slack(count) for missing, count in results) <= len(results)
+
+
+def _checks(
+    found: Found,
+    kind: Literal["down", "across"],
+    cells: dict[Slot, Cell],
+    step: Decimal,
+    slot: Callable[[int, int], Slot],
+) -> Iterator[Check]:
+    for at, value in enumerate(found.total.values):
+        terms = sorted(
+            (slot(part.index, at), sign)
+            for part, sign in zip(found.parts, found.signs, strict=True)
+            if sign and part.values[at] is not None
+        )
+        if value is None or not terms:
+            continue
+        total = cells[slot(found.total.index, at)]
+        missing, count = shortfall(found.total, found.parts, found.signs, at)
+        holds = abs(missing) <= slack(count)
+        if holds or all(cells[part].unit == total.unit for part, _ in terms):
+            subtracted = tuple(part for part, sign in terms if sign < 0)
+            parts = tuple(part for part, _ in terms)
+            difference = missing * step * total.scale
+            yield Check((total.row, total.col), parts, holds, kind, subtracted, difference)
+
+
+def _balances(cells: dict[Slot, Cell], cols: list[int], paths: Paths) -> Iterator[Check]:
+    """Assets equal liabilities and equity."""
+    assets, claims = (
+        next((row for row, label in paths.labels.items() if says(label, term)), None)
+        for term in ("total_assets", "total_claims")
+    )
+    for col in cols if assets is not None and claims is not None else ():
+        left, right = cells.get((assets, col)), cells.get((claims, col))
+        if left and right and left.value is not None and right.value is not None:
+            difference = left.value - right.value
+            yield Check(
+                (left.row, col), ((right.row, col),), not difference, "balance", (), difference
+            )

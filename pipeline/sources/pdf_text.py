@@ -1,0 +1,194 @@
+"""A PDF page's text layer and drawings as sheets, from one pass over its content."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pymupdf
+
+from ..geometry import Box
+from ..numerals import is_figure
+from ..sheet import Sheet, Word
+
+Json = dict[str, Any]
+
+FLAGS = pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_CLIP
+TEXT, VECTOR = 0, 3  # block types
+PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
+WHITE = 0xFFFFFF
+ASCENT = 0.8  # of the font size, above the baseline
+RULE_WIDTH = 3.0  # points; anything thicker is a fill
+MAX_DRAWINGS = 20_000  # beyond this a page's drawings are artwork, not ruling
+SIDEWAYS_FIGURES = 6  # turned text with this many figures may be a table of its own
+SIDEWAYS_SHARE = 0.2  # and is one, if it is this share of the page's words
+_BOLD_FONT = re.compile(r"bold|black|heavy|demi", re.IGNORECASE)
+_LEADERS = re.compile(r"[.·…\x00-\x1f\ufffd]{4,}|…{2,}|_{4,}|[\x00-\x08\u200b\ufeff]+")
+
+
+def page_sheets(page: pymupdf.Page, number: int) -> list[Sheet]:
+    """One sheet for each direction in which a body of text runs, the main one first."""
+    shown_turns = page.rotation // 90
+    width, height = page.rect.width, page.rect.height
+    if shown_turns % 2:
+        width, height = height, width
+    text = page.get_textpage(flags=FLAGS)
+    blocks: list[Json] = text.extractDICT()["blocks"]
+    rules, fills, pictures = _drawings(page, [b for b in blocks if b["type"] == VECTOR])
+    if page.get_images():
+        pictures += [Box(*image["bbox"]) for image in page.get_image_info()]
+
+    on_line: dict[tuple[int, int], list[Any]] = defaultdict(list)
+    for word in text.extractWORDS():
+        on_line[word[5], word[6]].append(word)
+    lines: dict[int, list[tuple[Json, list[Any]]]] = defaultdict(list)
+    for index, block in enumerate(b for b in blocks if b["type"] == TEXT):
+        for place, line in enumerate(block["lines"]):
+            if words := on_line.get((index, place)):
+                lines[_quarter_turns(*line["dir"])].append((line, words))
+
+    def shows(span: Json) -> bool:
+        if not (span["alpha"] and span["char_flags"] & PAINTED):
+            return False
+        box = Box(*span["bbox"])
+        return span["color"] != WHITE or any(under.holds(box) for under in fills + pictures)
+
+    counts = {turns: sum(len(words) for _, words in found) for turns, found in lines.items()}
+    main, *others = sorted(counts, key=lambda turns: -counts[turns]) or [0]
+    bodies = [main] + [t for t in others if _is_body(lines[t], sum(counts.values()))]
+    sheets = []
+    for turns in bodies:
+        upright = _turner(turns, width, height)
+        words = [
+            word
+            for line, found in lines[turns]
+            for word in _words(line, found, shows, upright if turns else None)
+        ]
+        if turns == main:
+            for line, _ in (pair for t in others if t not in bodies for pair in lines[t]):
+                words += _turned_label(line, shows, upright)
+        size = (height, width) if turns % 2 else (width, height)
+        drawn = ([upright(*box) for box in boxes] for boxes in (rules, fills, pictures))
+        sheets.append(Sheet(number, *size, words, *drawn, turns=(turns + shown_turns) % 4))
+    return sheets
+
+
+def _quarter_turns(cos: float, sin: float) -> int:
+    """How far text is turned clockwise, to the nearest quarter."""
+    if abs(cos) >= abs(sin):
+        return 0 if cos > 0 else 2
+    return 1 if sin > 0 else 3
+
+
+def _turner(turns: int, width: float, height: float) -> Callable[..., Box]:
+    """The map from the page to a sheet on which text turned that far is upright."""
+    return (
+        Box,
+        lambda x0, y0, x1, y1: Box(y0, width - x1, y1, width - x0),
+        lambda x0, y0, x1, y1: Box(width - x1, height - y1, width - x0, height - y0),
+        lambda x0, y0, x1, y1: Box(height - y1, x0, height - y0, x1),
+    )[turns]
+
+
+def _is_body(lines: list[tuple[Json, list[Any]]], page_words: int) -> bool:
+    texts = [word[4] for _, words in lines for word in words]
+    figures = sum(map(is_figure, texts))
+    return figures >= SIDEWAYS_FIGURES and len(texts) >= SIDEWAYS_SHARE * page_words
+
+
+def _words(
+    line: Json, found: list[Any], shows: Callable[[Json], bool], upright: Callable[..., Box] | None
+) -> Iterator[Word]:
+    """MuPDF's words know their boxes, and its spans their style: walk the two together."""
+    spans = iter(line["spans"])
+    left = 0  # characters of the current span not yet given to a word
+    size = top = end = 0.0
+    bold = visible = False
+    for x0, y0, x1, y1, text, *_ in found:
+        if upright:
+            x0, y0, x1, y1 = upright(x0, y0, x1, y1)
+        while text:
+            while left <= 0 and (span := next(spans, None)):
+                left += len("".join(span["text"].split()))
+                size, visible = span["size"], shows(span)
+                bold = bool(
+                    span["flags"] & pymupdf.TEXT_FONT_BOLD or _BOLD_FONT.search(span["font"])
+                )
+                baseline = upright(*span["origin"] * 2).y0 if upright else span["origin"][1]
+                top = baseline - ASCENT * size
+                end = upright(*span["bbox"]).x1 if upright else span["bbox"][2]
+            if 0 < left < len(text):  # the style changes inside the word, as at a footnote mark
+                piece, text, right = text[:left], text[left:], min(max(end, x0), x1)
+            else:
+                piece, text, right = text, "", x1
+            left -= len(piece)
+            if visible and size:
+                word = Word(x0, top, right, top + size, piece, size, bold)
+                if piece.isalnum() or not _LEADERS.search(piece):
+                    yield word
+                else:
+                    yield from _without_leaders(word)
+            x0 = right
+
+
+def _without_leaders(word: Word) -> Iterator[Word]:
+    """The parts of a word around its dot leaders, which are about half as wide as letters."""
+    runs = [match.span() for match in _LEADERS.finditer(word.text)]
+    dots = sum(stop - start for start, stop in runs)
+    step = (word.x1 - word.x0) / (len(word.text) - dots / 2)
+    x, at = word.x0, 0
+    for start, stop in [*runs, (len(word.text), len(word.text))]:
+        if text := word.text[at:start]:
+            yield Word(x, word.y0, x + step * len(text), word.y1, text, word.size, word.bold)
+        x, at = x + step * (len(text) + (stop - start) / 2), stop
+
+
+def _turned_label(
+    line: Json, shows: Callable[[Json], bool], upright: Callable[..., Box]
+) -> list[Word]:
+    """A line that runs across the page's text, as a vertical column head does, as one word."""
+    spans = [span for span in line["spans"] if shows(span)]
+    text = " ".join("".join(span["text"] for span in spans).split())
+    return [Word(*upright(*line["bbox"]), text, spans[0]["size"])] if text else []
+
+
+def _drawings(page: pymupdf.Page, vectors: list[Json]) -> tuple[list[Box], list[Box], list[Box]]:
+    """Rules, fills and artwork."""
+    rules: list[Box] = []
+    fills: list[Box] = []
+    artwork: list[Box] = []
+    if len(vectors) > MAX_DRAWINGS:
+        return rules, fills, [Box(*page.rect)]
+    outlines = False
+    for vector in vectors:
+        x0, y0, x1, y1 = box = Box(*vector["bbox"])
+        if not vector["alpha"]:
+            continue
+        # MuPDF pads a stroke's box by a whole line width on each side.
+        if min(x1 - x0, y1 - y0) <= RULE_WIDTH * (1 + vector["stroked"]):
+            rules.append(box)
+        elif not vector["isrect"]:
+            artwork.append(box)
+            outlines |= vector["stroked"] and min(x1 - x0, y1 - y0) > 4 * RULE_WIDTH
+        elif vector["stroked"]:
+            rules += _sides(*box.padded(-0.5))
+        elif vector["color"] != WHITE:
+            fills.append(box)
+    if outlines:  # their straight stretches may be a frame with round corners, or a whole grid
+        rules += _straight_strokes(page)
+    return rules, fills, artwork
+
+
+def _straight_strokes(page: pymupdf.Page) -> Iterator[Box]:
+    for path in page.get_cdrawings():
+        for kind, *points in path["items"] if "s" in path["type"] else ():
+            if kind == "l":
+                (x0, x1), (y0, y1) = (sorted(axis) for axis in zip(*points, strict=True))
+                if min(x1 - x0, y1 - y0) < 1:
+                    yield Box(x0, y0, x1, y1)
+            elif kind == "re":
+                yield from _sides(*points[0])
+
+
+def _sides(x0: float, y0: float, x1: float, y1: float) -> list[Box]:
+    return [Box(x0, y0, x1, y0), Box(x0, y1, x1, y1), Box(x0, y0, x0, y1), Box(x1, y0, x1, y1)]

@@ -1,0 +1,139 @@
+"""Tables that run over pages: fragments to whole tables, and pages to one run of blocks."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..document import Block, Cell, Table
+from ..meaning.paths import head_rows
+from ..numerals import is_amount
+from ..vocabulary import says
+from .grid import Extent, Fragment
+
+TITLE_BLOCKS = 6  # blocks above a table that a continuation page may repeat
+DRIFT = 0.5  # share of its width by which a column must overlap the one that it continues
+
+
+class _Run:
+    """A table that may go on over the page."""
+
+    def __init__(self, fragment: Fragment, above: list[Block]) -> None:
+        self.first = self.last = fragment
+        self.cells = list(fragment.table.cells)
+        self.title = _squeezed(" ".join(block.text for block in above[-TITLE_BLOCKS:]))
+
+    def table(self) -> Table:
+        return replace(self.first.table, cells=tuple(self.cells))
+
+    def take(self, fragment: Fragment, between: list[Block]) -> bool:
+        """Add the fragment, if it is this table's next part."""
+        page = self.last.table.page
+        if page is None or fragment.table.page != page + 1 or fragment.ruled != self.first.ruled:
+            return False
+        if not all(self._passes(block) for block in between):
+            return False
+        cols = _matched_columns(self.first.columns, fragment.columns)
+        if cols is None:
+            return False
+        own, heads = head_rows(self.table()), head_rows(fragment.table)
+        cells = [_moved(cell, cols) for cell in fragment.table.cells]
+        repeated = bool(heads) and _text(cells, heads) == _text(self.cells, own)
+        if heads and not repeated:
+            if self._holds_figures(cells, heads) or any(cell.head for cell in cells):
+                return False
+            heads = set()
+        if own:
+            self.cells = [replace(c, head=True) if c.row in own else c for c in self.cells]
+        elif repeated:
+            return False
+        if not heads:
+            cells = self._rest_of_label(cells)
+        top = max(cell.row + cell.row_span for cell in self.cells)
+        top -= cells[0].row if cells else 0
+        self.cells += [replace(c, row=c.row + top, head=c.row in heads) for c in cells]
+        self.last = fragment
+        return True
+
+    def _passes(self, block: Block) -> bool:
+        """Whether a block may stand between two parts of one table."""
+        if says(block.text, "see_notes") or block.kind == "figure" or block.text.isdecimal():
+            return len(block.text) < 200
+        text = _squeezed(block.text)
+        repeats = text in self.title and (len(text) > 12 or not self.first.ruled)
+        furniture = block.kind == "running_head" and not says(block.text, "unit_note")
+        return (
+            furniture
+            or repeats
+            or (says(block.text, "continued") and len(block.text) < 120 and block.text.isascii())
+        )
+
+    def _holds_figures(self, cells: list[Cell], heads: set[int]) -> bool:
+        """Whether the rows that look like a head set words over this table's figures."""
+        columns = {cell.col for cell in self.cells if cell.col and is_amount(cell.text)}
+        words = [c for c in cells if c.row in heads and c.col in columns and not is_amount(c.text)]
+        return 2 * len({cell.col for cell in words}) > len(columns) > 0
+
+    def _rest_of_label(self, cells: list[Cell]) -> list[Cell]:
+        """Mend a ruled row that the page break cut in two, and return the rows after it."""
+        last = [cell for cell in self.cells if cell.row == self.cells[-1].row]
+        first = [cell for cell in cells if cell.row == cells[0].row]
+        if not self.last.brimming or last[0].col or first[0].col or last[0].head:
+            return cells
+        if len(last) > 1 and len(first) > 1 or first[0].indent > last[0].indent + 1:
+            return cells
+        space = " " if last[0].text.isascii() else ""
+        label = replace(last[0], text=last[0].text + space + first[0].text)
+        moved = [replace(cell, row=label.row) for cell in first[1:]]
+        self.cells[-len(last) :] = [label, *last[1:], *moved]
+        return cells[len(first) :]
+
+
+def join_fragments(items: Iterable[Block | Fragment]) -> tuple[list[Block], list[Table]]:
+    """The blocks, with one for each fragment, and the tables that those index."""
+    blocks: list[Block] = []
+    runs: list[_Run] = []
+    since = 0  # the first block after the last fragment
+    for item in items:
+        if isinstance(item, Block):
+            blocks.append(item)
+            continue
+        if not (runs and runs[-1].take(item, blocks[since:])):
+            runs.append(_Run(item, blocks[since:]))
+        blocks.append(Block("table", "", item.table.page, item.table.bbox, table=len(runs) - 1))
+        since = len(blocks)
+    return blocks, [run.table() for run in runs]
+
+
+def _squeezed(text: str) -> str:
+    return re.sub(r"(?i)\W|continued|续", "", text).casefold()
+
+
+def _text(cells: list[Cell], rows: set[int]) -> set[tuple[int, str]]:
+    return {(cell.col, _squeezed(cell.text)) for cell in cells if cell.row in rows and cell.col}
+
+
+def _moved(cell: Cell, cols: list[int]) -> Cell:
+    col = cols[cell.col]
+    span = cols[cell.col + cell.col_span - 1] - col + 1
+    return (
+        cell if (col, span) == (cell.col, cell.col_span) else replace(cell, col=col, col_span=span)
+    )
+
+
+def _matched_columns(before: tuple[Extent, ...], after: tuple[Extent, ...]) -> list[int] | None:
+    """Which earlier column each one continues. Facing pages may have different margins."""
+    if len(before) == len(after):
+        shift = before[-1][1] - after[-1][1]
+        if all(
+            a0 + shift < b1 and b0 < a1 + shift
+            for (b0, b1), (a0, a1) in zip(before, after, strict=True)
+        ):
+            return list(range(len(before)))
+    cols = []
+    for x0, x1 in after:
+        shared = [(min(x1, b1) - max(x0, b0)) / min(x1 - x0, b1 - b0) for b0, b1 in before]
+        col = next((col for col, share in enumerate(shared) if share > DRIFT), None)
+        if col is None or col in cols:
+            return None
+        cols.append(col)
+    return cols

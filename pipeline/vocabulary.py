@@ -1,0 +1,27 @@
+"""The words of financial reports, read from `vocabulary.toml`."""
+
+import re
+import tomllib
+from functools import cache, lru_cache
+from importlib.resources import files
+
+_WORDS: dict[str, dict[str, list[str]]] = tomllib.loads(
+    files(__package__).joinpath("vocabulary.toml").read_text("utf-8")
+)
+
+
+@cache
+def pattern(name: str, group: str = "terms") -> re.Pattern[str]:
+    return re.compile("|".join(f"(?:{term})" for term in _WORDS[group][name]), re.IGNORECASE)
+
+
+@lru_cache(maxsize=16384)
+def says(text: str, term: str) -> bool:
+    """Whether the text has one of the wordings of a term."""
+    return bool(pattern(term).search(text))
+
+
+@lru_cache(maxsize=8192)
+def which(text: str, group: str) -> str | None:
+    """The first name in a group that the text has a wording of."""
+    return next((name for name in _WORDS[group] if pattern(name, group).search(text)), None)
