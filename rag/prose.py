@@ -1,0 +1,179 @@
+"""Answers from running text. The sentence is always quoted, and no digit is the model's own."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ..pipeline import numerals
+from ..vision import Model
+from .choosing import passage_scores
+from .companies import identity, name_terms
+from .question import Question
+from .records import Found
+from .results import Answer
+from .search import search
+from .store import Store
+from .terms import sentences, words
+from .vocabulary import ITEMS, Term, content_words, mentions, phrases_in, terms, unsaid
+from .when import read_when
+from .wording import declined, quoted_text
+
+PASSAGES = 20
+SENTENCES = 4
+MAX_SENTENCE = 700
+REPLY_TOKENS = 60
+# The share of a question's terms that a sentence must say, where the question asks for words.
+COVERAGE = 0.75
+
+PROMPT = """\
+Answer the question in one short sentence, using only words from the passage.
+
+Passage: {passage}
+
+Question: {question}"""
+
+_NUMBER = re.compile(
+    rf"(?<![A-Za-z\d.,-])(?:{numerals.CURRENCY_SIGN} ?)?\d(?:[\d,]*\d)?(?:\.\d+)?"
+    r"(?: ?(?:%|percent\b|(?:thousand|million|billion|trillion)\b|[万亿]元?|元))?(?![A-Za-z\d-])"
+)
+_LINKS = content_words("because due 因为 由于 是")
+
+
+@dataclass(frozen=True, slots=True)
+class _Evidence:
+    found: Found
+    sentence: str
+    coverage: float
+
+
+def read_passages(store: Store, question: Question, model: Callable[[], Model]) -> Answer | None:
+    """An answer that rests on one sentence. None if no sentence says enough of the question."""
+    passages = [found for found, _ in search(store, question, PASSAGES, prose=True)]
+    wanted = _wanted(question, [found.passage.text for found in passages])
+    evidence = [
+        _Evidence(found, sentence, coverage)
+        for found in passages
+        for sentence in sentences(found.passage.text)
+        if (coverage := _coverage(question, wanted, found, sentence)) >= COVERAGE
+    ]
+    if question.wants == "figure":
+        evidence = [it for it in evidence if it.coverage == 1]
+    if len({identity(it.found.filing) for it in evidence}) > 1 and not question.named:
+        return declined(question, "company", [it.found.citation for it in evidence])
+    if question.when.year is None:
+        latest = max((it.found.filing.year or 0 for it in evidence), default=0)
+        evidence = [it for it in evidence if it.found.filing.year in (None, latest)]
+    if _wants_a_number(question, evidence):
+        return _stated_figure(question, evidence)
+    evidence = [it for it in evidence if _is_about_the_time(question, it)]
+    return _written(question, evidence, model()) if evidence else None
+
+
+def _wanted(question: Question, texts: Sequence[str]) -> dict[Term, bool]:
+    """The question's terms, less those that only ask, and whether each is indispensable.
+
+    Line items and names are. So is a word that none of the passages has: it may well be the name
+    of another company.
+    """
+    asking = " ".join(phrases_in(question.text, "prose") | phrases_in(question.text, "cause"))
+    names = words(" ".join(re.findall(r"\b[A-Z][\w&]+", question.text)))
+    wanted = [term for term in question.required if term.key not in asking.split()]
+    absent = unsaid(wanted, [term for text in texts for term in terms(text)])
+    return {term: term.kind == "item" or term.key in names or term in absent for term in wanted}
+
+
+def _coverage(question: Question, wanted: dict[Term, bool], found: Found, sentence: str) -> float:
+    if len(sentence) > MAX_SENTENCE or sentence.endswith((":", "：")):
+        return 0
+    if mentions(question.text, "cause") and not mentions(sentence, "because"):
+        return 0
+    asked, said = list(wanted), terms(sentence)
+    # A heading only repeats the question; a sentence that shares nothing with it is no answer.
+    if len(unsaid(asked, said)) == len(asked) or not unsaid(said, asked):
+        return 0
+    missing = unsaid(asked, (*said, *terms(found.passage.context)))
+    return 0 if any(wanted[term] for term in missing) else 1 - len(missing) / len(asked)
+
+
+def _is_about_the_time(question: Question, evidence: _Evidence) -> bool:
+    """A sentence that names no year is about its filing's."""
+    asked, filing = question.when, evidence.found.filing
+    said, _ = read_when(f"{evidence.found.passage.context} {evidence.sentence}")
+    if asked.quarter and asked.quarter != said.quarter:
+        return False
+    if asked.year in (None, filing.year):
+        return said.year is None or not asked.year or str(asked.year) in evidence.sentence
+    return said.year == asked.year and not said.several
+
+
+def _written(question: Question, evidence: Sequence[_Evidence], model: Model) -> Answer:
+    """The model picks the sentence, and puts its answer in a few words."""
+    evidence = sorted(evidence, key=lambda it: -it.coverage)[:SENTENCES]
+    scores = passage_scores(model, question.text, [it.sentence for it in evidence])
+    _, best = max(zip(scores, evidence, strict=True), key=lambda it: it[0] + it[1].coverage)
+    prompt = PROMPT.format(passage=best.sentence, question=question.text)
+    reply = model.generate(prompt, max_tokens=REPLY_TOKENS).strip()
+    supported = is_supported(reply, best.sentence, question.text)
+    text = quoted_text(question, best.found.filing, reply if supported else None, best.sentence)
+    return Answer("answered", text, citations=(best.found.citation,))
+
+
+def is_supported(reply: str, sentence: str, question: str) -> bool:
+    """Whether a reply is whole, holds no figure, and adds no word to the sentence and question."""
+    said, asked = set(content_words(reply)), set(content_words(question))
+    return (
+        reply.endswith((".", "。"))
+        and reply != sentence
+        and not any(map(str.isnumeric, reply))
+        and not mentions(reply, "numeral")
+        and said <= {*content_words(sentence), *asked, *_LINKS}
+        and not said <= asked
+        and phrases_in(reply, "negation") == phrases_in(sentence, "negation")
+    )
+
+
+def _wants_a_number(question: Question, evidence: Sequence[_Evidence]) -> bool:
+    """A bare subject, such as "warranty claims 2022", does if the report gives figures for it."""
+    return question.wants == "figure" and (
+        mentions(question.text, "figure")
+        or mentions(question.text, "percent")
+        or any(term.kind == "item" and not ITEMS[term.key].prose for term in question.subject)
+        or any(_NUMBER.search(read_when(it.sentence)[1]) for it in evidence[:SENTENCES])
+    )
+
+
+def _stated_figure(question: Question, evidence: Sequence[_Evidence]) -> Answer | None:
+    """The figure, if sentences that speak of nothing else state that one and no other."""
+    stated = [(it, figure) for it in evidence if (figure := _only_figure(question, it))]
+    if len({figure for _, figure in stated}) != 1:
+        return None
+    best, figure = stated[0]
+    money = "per_share" if mentions(question.text, "per_share") else "currency"
+    return Answer(
+        "answered",
+        quoted_text(question, best.found.filing, None, best.sentence),
+        figure.number * (figure.scale or 1),
+        "percent" if figure.suffix == "%" else money if figure.sign else "count",
+        citations=(best.found.citation,),
+    )
+
+
+def _only_figure(question: Question, evidence: _Evidence) -> numerals.Numeral | None:
+    asked, filing = question.when, evidence.found.filing
+    said, rest = read_when(evidence.sentence)
+    found = _NUMBER.findall(rest)
+    if len(found) != 1 or said.several or question.currency or question.entity:
+        return None
+    stated = said.year or filing.year, said.quarter, said.months or 12
+    if asked.year and stated != (asked.year, asked.quarter, asked.months or 12):
+        return None
+    if (asked.month and said.month != asked.month) or (filing.interim and not said.year):
+        return None
+    figure = numerals.parse(found[0].replace("percent", "%"))
+    if figure is None or (figure.suffix == "%") != mentions(question.text, "percent"):
+        return None
+    subject = terms(rest.replace(found[0], " "), "framing")
+    extra = unsaid(subject, [*question.subject, *name_terms(filing)])
+    if unsaid(question.required, subject) or any(it.kind in ("word", "item") for it in extra):
+        return None
+    return figure._replace(sign="¥") if found[0].endswith("元") else figure

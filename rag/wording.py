@@ -1,0 +1,152 @@
+"""Answers in words, in the language of the question."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal
+
+from ..pipeline.document import Period
+from .question import Question
+from .records import Fact, Filing
+from .results import Answer, Citation
+
+Reason = Literal["empty", "absent", "time", "company", "ambiguous", "unsure", "computed", "verdict"]
+
+MAX_TITLE = 80
+MAX_NEAREST = 3
+
+_REASONS: dict[Reason, tuple[str, str]] = {
+    "empty": ("the library has no documents yet.", "资料库中还没有文档。"),
+    "absent": ("nothing in these documents says this.", "这些文档中没有相关内容。"),
+    "time": (
+        "that line is reported, but not for the period asked.",
+        "有该项目，但没有所问期间的数据。",
+    ),
+    "company": (
+        "several companies could be meant. Ask about one of them by name.",
+        "涉及多家公司，请指明其中一家。",
+    ),
+    "ambiguous": ("several figures fit. Say which is meant:", "有多个数字符合，请说明是哪一项："),
+    "unsure": (
+        "the scan of that figure could not be read with certainty. Check the page.",
+        "扫描件上的该数字无法确认，请查看原页。",
+    ),
+    "computed": (
+        "no such figure is printed, and Crossfoot does not calculate or compare yet. "
+        "Ask for each printed figure.",
+        "报告未列示该数字，Crossfoot 暂不支持计算和比较。请逐项询问已列示的数字。",
+    ),
+    "verdict": (
+        "Crossfoot does not answer yes-or-no questions yet. Ask for the figure or the fact itself.",
+        "Crossfoot 暂不回答是非题，请直接询问数字或事实。",
+    ),
+}
+_SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
+_CHINESE_CURRENCIES = {"CNY": "元", "USD": "美元", "EUR": "欧元", "GBP": "英镑", "HKD": "港元"}
+_SCALES = {10**3: (" thousand", "千"), 10**6: (" million", "百万"), 10**9: (" billion", "十亿")}
+_CHINESE_SCALES = {10**4: "万", 10**8: "亿"} | {scale: it[1] for scale, it in _SCALES.items()}
+
+
+def declined(
+    question: Question,
+    reason: Reason,
+    nearest: Sequence[Citation] = (),
+    choices: Sequence[str] = (),
+) -> Answer:
+    english, chinese = _REASONS[reason]
+    text = f"未找到：{chinese}" if question.chinese else f"Not found: {english}"
+    text += "".join(f"\n- {choice}" for choice in dict.fromkeys(choices))
+    return Answer("not_found", text, nearest=tuple(nearest[:MAX_NEAREST]))
+
+
+def row_label(fact: Fact) -> str:
+    """All that tells a figure from its namesakes, but for its period."""
+    heads = [head for head in fact.cell.col_path if not any(map(str.isdigit, head))]
+    name = _joined([*fact.cell.row_path, *([] if fact.statement else heads)])
+    return f"{name} ({_title(fact)})" if _title(fact) else name
+
+
+def figure_text(question: Question, fact: Fact, value: Decimal) -> str:
+    """The amount first, then which line of whose table it is, and for when."""
+    chinese, cell = question.chinese, fact.cell
+    when = _period(cell.period, chinese) if cell.period else None
+    heads = [head for head in cell.col_path if not (when and any(map(str.isdigit, head)))]
+    # A statement's sections and heads add nothing to a label that is unique within it.
+    path = cell.row_path[-2:] if fact.statement and len(question.required) > 1 else cell.row_path
+    plain = fact.statement not in (None, "equity") and when
+    name = _joined(
+        (path if len(question.required) > 1 else path[-1:]) if plain else [*path, *heads]
+    )
+    parent = ("母公司" if chinese else "parent company") if fact.entity == "parent" else ""
+    source = [fact.filing.company, "" if parent in _title(fact) else parent, _title(fact)]
+    if not when:
+        source.append(filing_name(fact.filing))
+    amount = _amount(fact, value, chinese)
+    if chinese:
+        return f"{amount}：{'，'.join(filter(None, [name, when]))}{_within(source, '（，）')}。"
+    return f"{amount}: {', '.join(filter(None, [name, when]))}{_within(source, (' (', ', ', ')'))}."
+
+
+def quoted_text(question: Question, filing: Filing, reply: str | None, sentence: str) -> str:
+    """The model's checked reply, if there is one, and the sentence that it rests on."""
+    source = [filing.company, filing_name(filing)]
+    if question.chinese:
+        quote = f"“{sentence}”{_within(source, '（，）')}"
+    else:
+        quote = f"“{sentence}”{_within(source, (' (', ', ', ')'))}"
+    return f"{reply}\n{quote}" if reply else quote
+
+
+def filing_name(filing: Filing) -> str:
+    year = filing.period and str(filing.period.fiscal_year)
+    return " ".join(filter(None, [year, filing.form]))
+
+
+def _within(parts: Sequence[str | None], marks: Sequence[str]) -> str:
+    before, between, after = marks
+    inside = between.join(filter(None, parts))
+    return inside and f"{before}{inside}{after}"
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " / ".join(filter(None, (part.strip(" :：") for part in parts)))
+
+
+def _title(fact: Fact) -> str:
+    title = (fact.title or fact.heading).strip(" :：")
+    return title if len(title) <= MAX_TITLE else f"{title[:MAX_TITLE].rstrip()}…"
+
+
+def _amount(fact: Fact, value: Decimal, chinese: bool) -> str:
+    """In the scale that the report prints it in, where the language has a word for that."""
+    cell = fact.cell
+    scales = _CHINESE_SCALES if chinese else {scale: it[0] for scale, it in _SCALES.items()}
+    scale = cell.scale if cell.scale in scales else 1
+    digits = f"{abs(value) / scale:,f}{scales.get(scale, '')}"
+    sign = "-" if value < 0 else ""
+    if cell.unit == "percent":
+        return f"{sign}{digits}%"
+    currency = cell.currency if cell.unit in ("currency", "per_share") else None
+    if chinese:
+        money = _CHINESE_CURRENCIES.get(currency or "", f" {currency}" if currency else "")
+        return f"{sign}{digits}{money}{'/股' if cell.unit == 'per_share' else ''}"
+    money = _SIGNS.get(currency or "", f"{currency} " if currency else "")
+    return f"{sign}{money}{digits}{' per share' if cell.unit == 'per_share' else ''}"
+
+
+def _period(period: Period, chinese: bool) -> str:
+    end, months, year = period.end, period.months, period.fiscal_year
+    if end is None:
+        part = (
+            ""
+            if months in (None, 12)
+            else f"（{months}个月）"
+            if chinese
+            else f" ({months} months)"
+        )
+        return f"{year}年{part}" if chinese else f"fiscal {year}{part}"
+    if chinese:
+        day = f"{end.year}年{end.month}月{end.day}日"
+        return day if not months else f"{year}年度" if months == 12 else f"截至{day}的{months}个月"
+    day = f"{end:%B} {end.day}, {end.year}"
+    length = "year" if months == 12 else f"{months} months"
+    return f"{length} ended {day}" if months else f"at {day}"
