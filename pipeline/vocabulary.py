@@ -25,3 +25,19 @@ def says(text: str, term: str) -> bool:
 def which(text: str, group: str) -> str | None:
     """The first name in a group that the text has a wording of."""
     return next((name for name in _WORDS[group] if pattern(name, group).search(text)), None)
+
+
+@lru_cache(maxsize=1024)
+def statement_named(text: str) -> str | None:
+    """The statement that a title names. Spaces do not count: link anchors leave stray ones."""
+    squeezed = "".join(text.split())
+    return next(
+        (
+            name
+            for name, titles in _WORDS["statement_titles"].items()
+            if re.search(
+                "|".join(titles).replace(" ?", "").replace(" ", ""), squeezed, re.IGNORECASE
+            )
+        ),
+        None,
+    )

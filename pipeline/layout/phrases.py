@@ -13,6 +13,7 @@ SPACE = 0.12  # narrower than any space between words
 SAME_LINE = 0.5  # share of the smaller height by which two things on one line overlap
 MARK_SIZE = 0.85  # a footnote mark is smaller than this share of its text
 MARK_RISE = 0.15  # and is raised by this much
+WIDEST_SPACE = 2.5  # in a loosely justified line
 PROSE_WORDS = 5
 PROSE_WIDTH = 11.0
 
@@ -108,7 +109,7 @@ def words_to_phrases(words: Iterable[Word], walls: Sequence[Box] = ()) -> list[P
     for word in words:
         if last is not None and _follows(last, word) and not (walls and _walled(last, word, walls)):
             if word.size != last.size:
-                _raise_mark(last, word)
+                raise_mark(last, word)
             runs[-1].append(word)
         else:
             runs.append([word])
@@ -148,11 +149,12 @@ def _walled(last: Word, word: Word, walls: Sequence[Box]) -> bool:
     return any(last.x1 - 1 <= wall.x0 <= word.x0 + 1 and wall.y0 < y < wall.y1 for wall in walls)
 
 
-def _raise_mark(last: Word, word: Word) -> None:
+def raise_mark(last: Word, word: Word) -> bool:
     """Spell a footnote mark in superscripts, so that it cannot pass for a figure's digits."""
     small = word.size < MARK_SIZE * last.size and last.y1 - word.y1 > MARK_RISE * last.size
-    if small and _MARK.fullmatch(word.text):
+    if mark := small and bool(_MARK.fullmatch(word.text)):
         word.text = word.text.translate(_RAISED)
+    return mark
 
 
 def _stacked(phrase: Phrase, row: list[Phrase]) -> bool:
@@ -166,6 +168,8 @@ def _stacked(phrase: Phrase, row: list[Phrase]) -> bool:
 
 def _mended(row: list[Phrase], walls: Sequence[Box]) -> list[Phrase]:
     row.sort(key=lambda phrase: phrase.x0)
+    if not walls and _justified(row):
+        return [Phrase([word for phrase in row for word in phrase.words])]
     if all(b.x0 - a.x1 >= PHRASE_GAP * max(a.size, b.size) for a, b in pairwise(row)):
         return row
     words: list[Word] = []
@@ -174,3 +178,11 @@ def _mended(row: list[Phrase], walls: Sequence[Box]) -> list[Phrase]:
         if not words or word.text != words[-1].text or word.x0 - words[-1].x0 > SPACE * word.size:
             words.append(word)
     return words_to_phrases(words, walls)
+
+
+def _justified(row: list[Phrase]) -> bool:
+    """Whether these are the words of one line of prose, spread by equal spaces."""
+    gaps = [(b.x0 - a.x1) / a.size for a, b in pairwise(row)]
+    if len(gaps) < 2 or max(gaps) > WIDEST_SPACE or max(gaps) - min(gaps) > SPACE:
+        return False
+    return 2 * sum(phrase.text[0].islower() for phrase in row) > len(row)

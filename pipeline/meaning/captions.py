@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from ..document import Block, Entity, Statement, Table
-from ..vocabulary import pattern, says, which
+from ..vocabulary import pattern, says, statement_named
 from .paths import clean_label
 
 NEAR_BLOCKS = 7  # a title stands at most this many blocks above its table
@@ -16,7 +16,7 @@ SENTENCE_LENGTH = 300
 _SENTENCE_END = re.compile(r"(?<=[a-z)\d]{2}[.])\s+(?=[A-Z])|(?<=。)")
 _SENTENCE = re.compile(
     r"(?i)\b(the following|as follows|were|was|are|is|our|we|included|recogni[sz]ed|location"
-    r"|classifi\w+|information|data|components|details|supplemental|selected|summar\w+|impact)\b(?![^(]*\))"
+    r"|classifi\w+|information|data|components|details|supplemental|selected|summar\w+|impact|analysis)\b(?![^(]*\))"
     r"|如下|项目|补充|日后|分析|情况|注释"
 )
 _NO_TITLE = re.compile(r"[√□☑]|^\(.*\)$|^编制单位|^[\d\W]*$")
@@ -93,7 +93,7 @@ def _caption(
         if block.text.endswith((".", "。")) and len(block.text) > 60:
             break
     note = next(filter(None, map(unit_note, [*inside, *lead])), "")
-    for text in filter(None, [table.title, *lead, *inside[:2]]):
+    for text in filter(None, [table.title, *lead, *(t for t in inside[:2] if t[-1] != ":")]):
         if statement := _statement(text, table):
             titled = replace(table, title=_statement_title(text, statement), unit_note=note)
             entity = _entity(text) or _entity(" ".join(inside))
@@ -139,7 +139,7 @@ def _leading_texts(table: Table) -> list[str]:
 
 
 def _statement(text: str, table: Table) -> Statement | None:
-    kind = which(text, "statement_titles")
+    kind = statement_named(text)
     if not kind or _SENTENCE.search(text):
         return None
     labels = [clean_label(cell.text) for cell in table.cells if cell.col == 0]

@@ -16,6 +16,7 @@ from .paths import Paths
 from .sums import Item, find_sum, shortfall, slack
 
 REACH = 45  # most parts of one total
+FEW = 25  # among so many parts, three may go against their labels
 UNLABELLED = 2.5  # digits of belief needed to call a row a total when its label does not
 LABELLED = 0.0
 FIRST_TOTAL = 4.0  # and to call it the total of the rows after it
@@ -24,12 +25,12 @@ ADDITIVE = ("currency", "count", None)
 
 @dataclass(frozen=True, slots=True)
 class Found:
-    """A total, with its parts and their signs. `believed` is False where only labels say so."""
+    """A total, with its parts and their signs. One that is not `binding` may fall short."""
 
     total: Item
     parts: tuple[Item, ...]
     signs: tuple[int, ...]
-    believed: bool = True
+    binding: bool = True
 
 
 def foot(table: Table, paths: Paths) -> tuple[Check, ...]:
@@ -42,14 +43,14 @@ def foot(table: Table, paths: Paths) -> tuple[Check, ...]:
     checks: list[Check] = []
 
     step = _last_digit(list(cells.values()))
+    labelled = _signs(list(paths.labels.values()), income=table.statement == "income")
+    signs = dict(zip(paths.labels, labelled, strict=True))
 
     def units(slot: Slot) -> int | None:
         cell = cells.get(slot)
         return None if cell is None or cell.value is None else int(cell.value / cell.scale / step)
 
-    items = [
-        Item(r, tuple(units((r, c)) for c in cols), _sign(paths.labels.get(r, ""))) for r in rows
-    ]
+    items = [Item(r, tuple(units((r, c)) for c in cols), signs[r]) for r in rows]
     for found in _totals_down(items, table, paths):
         checks += _checks(found, "down", cells, step, lambda row, at: (row, cols[at]))
 
@@ -58,7 +59,10 @@ def foot(table: Table, paths: Paths) -> tuple[Check, ...]:
         groups[next(cells[r, col].unit for r in rows if (r, col) in cells)].append(col)
     for group in groups.values():
         heads = {col: (paths.cols.get(col) or ("",))[-1] for col in group}
-        items = [Item(c, tuple(units((r, c)) for r in rows), _sign(heads[c])) for c in group]
+        items = [
+            Item(c, tuple(units((r, c)) for r in rows), sign)
+            for c, sign in zip(group, _signs(list(heads.values())), strict=True)
+        ]
         for found in _totals_across(items, heads) if len(group) > 2 else ():
             checks += _checks(found, "across", cells, step, lambda col, at: (rows[at], col))
 
@@ -78,8 +82,17 @@ def _last_digit(cells: list[Cell]) -> Decimal:
     return Decimal(1).scaleb(-places)
 
 
-def _sign(label: str) -> int:
-    return 0 if says(label, "of_which") else -1 if says(label, "subtracted") else 1
+def _signs(labels: list[str], *, income: bool = False) -> Iterator[int]:
+    """What each label says of its sign. In a Chinese income statement 减 holds until 加."""
+    run = 1
+    for label in labels:
+        subtracted = says(label, "subtracted")
+        if income and (says(label, "added") or label.startswith("减")):
+            run = -1 if label.startswith("减") else 1
+        if says(label, "of_which") or (income and says(label, "detail")):
+            yield 0
+        else:
+            yield -1 if subtracted else 1 if "填列" in label else run
 
 
 def _totals_down(items: list[Item], table: Table, paths: Paths) -> Iterator[Found]:
@@ -91,21 +104,24 @@ def _totals_down(items: list[Item], table: Table, paths: Paths) -> Iterator[Foun
         label = paths.labels.get(item.index, "")
         named = says(label, "total") or (primary and says(label, "result"))
         likely = named or not label or says(label, "net") or says(label, "closing_balance")
-        liberties = (3 if primary else 2) if named else 1 if likely or primary else 0
         near = open_items[:REACH]
-        found = find_sum(
-            item,
-            near[: 25 if liberties > 2 else REACH] if primary or not named else near[:REACH],
-            liberties=liberties if len(near) < 25 or primary else min(liberties, 1),
-            least=LABELLED if named else UNLABELLED - likely,
-            copies=named or not label,
-        )
-        signs = (
-            found.signs if found else _expected(item, near, paths, primary=primary) if named else ()
-        )
+        liberties = 2 if named else 1 if likely or primary else 0
+        if primary and named and len(near) <= FEW:
+            liberties = 3
+        signs: tuple[int, ...] = ()
+        if named or item.sign:
+            least = LABELLED if named else UNLABELLED - likely
+            found = find_sum(
+                item, near, liberties=liberties, least=least, copies=named or not label
+            )
+            signs = found.signs if found else ()
+        if named and not signs:
+            signs = _expected(item, near, paths, primary=primary)
         if signs:
-            yield Found(item, tuple(near[: len(signs)]), signs, believed=found is not None)
+            yield Found(item, tuple(near[: len(signs)]), signs)
         open_items = [item, *open_items[len(signs) :]]
+        if table.statement == "balance_sheet" and says(label, "total_assets"):
+            open_items = []  # or equity would pass for assets less liabilities
 
 
 def _totals_first(
@@ -115,25 +131,39 @@ def _totals_first(
     rest: list[Item] = []
     found = []
     for item in reversed(items):
+        label = paths.labels.get(item.index, "")
+        listed = bool(rest) and rest[0].sign == 0  # "of which", so perhaps only some of the parts
         following = []
         for part in rest[:REACH]:
-            if says(paths.labels.get(part.index, ""), "total"):
+            name = paths.labels.get(part.index, "")
+            if says(name, "total") or (says(name, "result") and part.sign):
                 break
-            following.append(Item(part.index, part.values, part.sign or 1))
-        opened = bool(rest) and rest[0].sign == 0
-        if following and (
-            best := find_sum(
+            following.append(
+                Item(part.index, part.values, 1 if listed and part.sign <= 0 else part.sign)
+            )
+        whole = says(label, "total") or "总" in label
+        if following and (item.sign or not listed):
+            best = find_sum(
                 item,
                 following,
-                liberties=2 * (opened and primary),
+                liberties=2 * (listed and primary),
                 least=FIRST_TOTAL,
-                copies=opened,
+                copies=listed,
             )
-        ):
-            last = following[len(best.signs) - 1]
-            if not says(paths.labels.get(last.index, ""), "result") and -1 not in best.signs[:1]:
-                found.append(Found(item, tuple(following[: len(best.signs)]), best.signs))
-                rest = rest[len(best.signs) :]
+            last = paths.labels.get(following[len(best.signs) - 1].index, "") if best else ""
+            # "Profit; tax; net profit" is a subtraction, though the first is the sum of the others.
+            if (
+                best
+                and best.signs[0] == 1
+                and (listed or not says(last, "net") or rest[0].index > item.index + 1)
+            ):
+                count = len(best.signs)
+                found.append(
+                    Found(
+                        item, tuple(following[:count]), best.signs, whole or count > 2 or not listed
+                    )
+                )
+                rest = rest[count:]
         rest = [item, *rest]
     return rest, found
 
@@ -148,7 +178,8 @@ def _expected(total: Item, near: list[Item], paths: Paths, *, primary: bool) -> 
         return ()
     inside = 0
     while inside < len(near) and paths.rows[near[inside].index][: len(section)] == section:
-        if says(paths.labels[near[inside].index], "total") and not primary:
+        part = paths.labels[near[inside].index]
+        if says(part, "total") and not (primary and _may_include(label, part)):
             break
         inside += 1
     if any(paths.labels[item.index] == label for item in near[:inside]) or inside < 2:
@@ -204,7 +235,7 @@ def _checks(
         total = cells[slot(found.total.index, at)]
         missing, count = shortfall(found.total, found.parts, found.signs, at)
         holds = abs(missing) <= slack(count)
-        if holds or all(cells[part].unit == total.unit for part, _ in terms):
+        if holds or (found.binding and all(cells[part].unit == total.unit for part, _ in terms)):
             subtracted = tuple(part for part, sign in terms if sign < 0)
             parts = tuple(part for part, _ in terms)
             difference = missing * step * total.scale
@@ -224,3 +255,12 @@ def _balances(cells: dict[Slot, Cell], cols: list[int], paths: Paths) -> Iterato
             yield Check(
                 (left.row, col), ((right.row, col),), not difference, "balance", (), difference
             )
+
+
+def _may_include(total: str, subtotal: str) -> bool:
+    """Total assets may include total current assets, but total equity no total liabilities."""
+    if not (total.isascii() or says(total, "total") and total[0].isascii()) or says(
+        total, "result"
+    ):
+        return True
+    return len(set(total.casefold().split()) & set(subtotal.casefold().split())) > 1

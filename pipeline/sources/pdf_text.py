@@ -159,36 +159,40 @@ def _drawings(page: pymupdf.Page, vectors: list[Json]) -> tuple[list[Box], list[
     artwork: list[Box] = []
     if len(vectors) > MAX_DRAWINGS:
         return rules, fills, [Box(*page.rect)]
-    outlines = False
+    strokes: list[Box] = []
     for vector in vectors:
-        x0, y0, x1, y1 = box = Box(*vector["bbox"])
+        box = Box(*vector["bbox"])
         if not vector["alpha"]:
             continue
-        # MuPDF pads a stroke's box by a whole line width on each side.
-        if min(x1 - x0, y1 - y0) <= RULE_WIDTH * (1 + vector["stroked"]):
+        if vector["stroked"]:
+            strokes.append(box)
+        elif min(box.width, box.height) <= RULE_WIDTH:
             rules.append(box)
         elif not vector["isrect"]:
             artwork.append(box)
-            outlines |= vector["stroked"] and min(x1 - x0, y1 - y0) > 4 * RULE_WIDTH
-        elif vector["stroked"]:
-            rules += _sides(*box.padded(-0.5))
         elif vector["color"] != WHITE:
             fills.append(box)
-    if outlines:  # their straight stretches may be a frame with round corners, or a whole grid
-        rules += _straight_strokes(page)
+    # MuPDF pads a stroke's box by its mitre, so only a thin box is surely a line. For any other,
+    # the paths themselves are needed, which takes a second pass over the page.
+    if all(min(box.width, box.height) <= RULE_WIDTH for box in strokes):
+        return rules + strokes, fills, artwork
+    for path in page.get_cdrawings():
+        if "s" in path["type"]:
+            straight = [side for item in path["items"] for side in _sides(*item)]
+            rules += straight
+            if 2 * len(straight) < len(path["items"]):
+                artwork.append(Box(*path["rect"]))
     return rules, fills, artwork
 
 
-def _straight_strokes(page: pymupdf.Page) -> Iterator[Box]:
-    for path in page.get_cdrawings():
-        for kind, *points in path["items"] if "s" in path["type"] else ():
-            if kind == "l":
-                (x0, x1), (y0, y1) = (sorted(axis) for axis in zip(*points, strict=True))
-                if min(x1 - x0, y1 - y0) < 1:
-                    yield Box(x0, y0, x1, y1)
-            elif kind == "re":
-                yield from _sides(*points[0])
-
-
-def _sides(x0: float, y0: float, x1: float, y1: float) -> list[Box]:
+def _sides(kind: str, *shape: Any) -> list[Box]:
+    """The horizontal and vertical lines of one piece of a path."""
+    if kind not in ("l", "re", "qu"):
+        return []
+    points = shape if kind == "l" else shape[0] if kind == "qu" else (shape[0][:2], shape[0][2:])
+    (x0, *_, x1), (y0, *_, y1) = (sorted(axis) for axis in zip(*points, strict=True))
+    if min(x1 - x0, y1 - y0) < 1:
+        return [Box(x0, y0, x1, y1)]
+    if kind == "l":
+        return []
     return [Box(x0, y0, x1, y0), Box(x0, y1, x1, y1), Box(x0, y0, x0, y1), Box(x1, y0, x1, y1)]

@@ -2,7 +2,7 @@
 
 import re
 
-from ..layout.phrases import Line, Phrase, spell
+from ..layout.phrases import Line, Phrase, raise_mark, spell
 from ..numerals import CURRENCY_SIGN, DASHES, is_amount, is_figure
 from ..sheet import Word
 
@@ -61,7 +61,7 @@ def _starts_entry(run: list[Word], rest: list[Word], *, after_label: bool) -> bo
         several = len(rest) > 1 and all(is_amount(w.text) and len(w.text) > 1 for w in rest)
         several = several and not is_figure(spell(rest)) and run[-1].text[-1] != ","
         return several or (gap > DASH_GAP and is_amount(word.text))
-    if word.text in DASHES or run[-1].text in DASHES:
+    if word.text in f"{DASHES}+" or run[-1].text in f"{DASHES}+":
         return gap > DASH_GAP
     return gap > FIGURE_GAP or (
         is_figure(spell(run)) and is_figure(word.text) and not is_figure(spell([*run, word]))
@@ -75,7 +75,8 @@ def _belong_together(left: Phrase, right: Phrase) -> bool:
         )
     if len(right.text) > 5 or right.x0 - left.x1 > SIGN_REACH * left.size:
         return False
-    if right.size < 0.85 * left.size and re.fullmatch(r"\(\d\)", right.text):
+    if len(right.words) == 1 and raise_mark(left.words[-1], right.words[0]):
+        right.text = right.words[0].text
         return True
     return bool(_CLOSER.fullmatch(right.text)) and (left.figure or _is_piece(left.words[-1].text))
 

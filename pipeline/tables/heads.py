@@ -70,7 +70,10 @@ def _parted(phrase: Phrase, columns: list[Column], ruling: Ruling) -> list[Phras
         return cut_between(phrase, columns, 0.1)
     if all(_DATED.fullmatch(word.text) for word in phrase.words):
         return cut_between(phrase, columns, 0.1)
-    return cut_between(phrase, columns, max(HEAD_GAP, 1.3 * min(gaps) if len(gaps) > 1 else 0))
+    pitches = [(word.x1 - word.x0) / len(word.text) for word in phrase.words]
+    typewritten = max(pitches) < 1.01 * min(pitches)
+    space = min(gaps) if len(gaps) > 1 or typewritten else 0
+    return cut_between(phrase, columns, max(HEAD_GAP, 1.3 * space))
 
 
 def _one_head(phrase: Phrase, below: Entry, ruling: Ruling) -> bool:
@@ -116,6 +119,7 @@ def _spans(
             groups
             and groups[values.index(index)][0] <= first <= last <= groups[values.index(index)][1]
             and (len(values) > 1 or _PERIOD.search(phrase.text))
+            and _over(phrase, groups[values.index(index)], columns, tops)
         ):
             spans[index] = groups[values.index(index)]
         elif tops and (last > first or _wider_than_one(phrase, first, columns, tops, rule)):
@@ -211,3 +215,19 @@ def _centred(
                 (max(miss, OFF_CENTRE + 0.15 * (last - first)) - 0.16 * (last - first), first, last)
             )
     return min(runs)[1:] if runs else covered
+
+
+def _over(
+    phrase: Phrase, span: tuple[int, int], columns: list[Column], tops: dict[int, Entry]
+) -> bool:
+    """Whether a phrase may head a run of columns, and is not the top line of its last one's head."""
+    lower = tops[span[1]].phrases[0] if span[1] in tops else None
+    if (
+        lower is None
+        or lower.y0 - phrase.y1 > STACK_GAP * phrase.size
+        or _PERIOD.search(phrase.text)
+    ):
+        return True
+    return _covered(phrase, columns)[0] < span[1] and (
+        _covered(phrase, columns)[1] > span[0] or bool(_DATED.search(lower.text))
+    )

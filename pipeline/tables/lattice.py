@@ -18,6 +18,7 @@ TOUCH = 3.0  # points; rules this close meet
 NARROWEST = 5.0  # points; two rules closer than this are one double rule
 MAX_SLOTS = 20_000  # a finer mesh is graph paper
 FILLED_ROWS = 0.6  # a table has text in this share of its rows; a chart's grid has less
+UNRULED_ROWS = 4  # a label for each of this many rows is no wrapped cell
 CROWDED = 0.2  # with this share of figures sharing a box, the rules do not bound the cells
 
 
@@ -57,6 +58,7 @@ def frame_to_grid(across: list[Box], down: list[Box], words: list[Word]) -> Grid
             held[owner[row, _index(xs, (word.x0 + word.x1) / 2)]].append(word)
     entries = [Entry(*slot, _phrases(inside), *spans[slot]) for slot, inside in held.items()]
 
+    entries = [part for entry in entries for part in _unruled_rows(entry, ys)]
     rows = {entry.row + step for entry in entries for step in range(entry.row_span)}
     if len(rows) < FILLED_ROWS * (len(ys) - 1) or len(entries) < min(3, len(ys)):
         return None
@@ -180,3 +182,16 @@ def _renumbered(entries: list[Entry]) -> list[Entry]:
             bisect_right(starts, entry.row + entry.row_span - 1) - first,
         )
     return entries
+
+
+def _unruled_rows(entry: Entry, ys: list[float]) -> list[Entry]:
+    """Where the rules stop short of the labels, one tall box holds a label for every row."""
+    if entry.row_span < UNRULED_ROWS or len(entry.phrases) < FILLED_ROWS * entry.row_span:
+        return [entry]
+    rows: dict[int, list[Phrase]] = defaultdict(list)
+    for phrase in entry.phrases:
+        rows[_index(ys, (phrase.y0 + phrase.y1) / 2)].append(phrase)
+    opening = sum(own[0].text[0].isupper() or own[0].figure for own in rows.values())
+    if opening < max(UNRULED_ROWS, 0.8 * entry.row_span):
+        return [entry]
+    return [Entry(row, entry.col, own, col_span=entry.col_span) for row, own in rows.items()]

@@ -107,7 +107,7 @@ def _body_end(lines: list[Line], first: int) -> int:
         line, gap = lines[index], _gap(lines[index - 1], lines[index])
         if gap > WIDEST_ROW_GAP or index - stop > LABEL_LINES or CAPTION.match(line.text):
             break
-        lone_figure = line.phrases[0].figure and is_amount(line.text)
+        lone_figure = gap < HEAD_GAP and line.phrases[0].figure and is_amount(line.text)
         if has_figures(line) or (lone_figure and any(_aligned(line.phrases[0], s) for s in seen)):
             values = _values(line)
             matched = sum(any(_aligned(value, other) for other in seen) for value in values)

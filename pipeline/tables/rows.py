@@ -65,8 +65,12 @@ def _place(line: Line, columns: list[Column]) -> Placed:
     cells: dict[int, Entry] = {}
     for whole in line.phrases:
         pieces = [whole]
-        if len(under(whole, columns)) > 1 and is_amount(whole.words[-1].text):
-            pieces = cut_between(whole, columns, 0.1)
+        if len(met := under(whole, columns)) > 1:
+            fills_row = len(line.phrases) > 1 and len(line.phrases) + len(met) - 1 == len(columns)
+            if is_amount(whole.words[-1].text) or (
+                fills_row and whole.x1 > met[-1].x1 - whole.size
+            ):
+                pieces = cut_between(whole, columns, 0.1)
         for phrase in pieces:
             met = under(phrase, columns)
             spanning = len(met) > 1 and not phrase.figure
@@ -140,12 +144,13 @@ class _Wraps:
         room = self.measure - upper.x1 - (lower.words[0].x1 - lower.words[0].x0)
         if not lower.text.isascii() and len(lower.words) == 1:
             room = self.measure - upper.x1 - size
-        after = next((p.label for p in self.placed[index + 1 : index + 2]), None)
+        following = next(iter(self.placed[index + 1 : index + 2]), None)
+        after = following.label if following else None
         indented = lower.x0 - upper.x0 > 0.3 * size
         parted = self._parted(above, line)
         unclosed = text.count("(") + text.count("（") > text.count(")") + text.count("）")
         signs = (
-            (-5.0, text.endswith((":", "："))),
+            (-8.0, text.endswith((":", "："))),
             (
                 3.5,
                 lower.text[0].islower() and not (upper.text[0].islower() and len(above.cells) > 1),
@@ -158,6 +163,13 @@ class _Wraps:
             (2.5, self.banded and not parted),
             (-3.0, upper.bold != lower.bold or abs(upper.size - size) > 0.1 * size),
             (2.0, step < CLOSER * self.pitch),
+            (
+                -5.0,
+                len(above.cells) > 1
+                and following is not None
+                and following.line.y0 - line.line.y0 < 0.8 * step
+                and following.figures,
+            ),
             (-3.0, step > max(FARTHER * self.pitch, 1.6 * size)),
             (-2.0, upper.x0 - lower.x0 > 0.3 * size and text.isascii()),
             (-1.5, indented and after is not None and abs(after.x0 - lower.x0) < 0.2 * size),

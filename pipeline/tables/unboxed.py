@@ -6,6 +6,7 @@ from itertools import pairwise
 from ..geometry import Box, hull
 from ..layout.phrases import LIST_MARKER, Line
 from ..numerals import is_amount
+from ..vocabulary import says
 from .columns import find_columns
 from .entries import split_entries
 from .grid import Entry, Grid
@@ -117,6 +118,12 @@ def _is_table(grid: Grid, ruling: Ruling, artwork: list[Box]) -> bool:
     labels = [entry.text for entry in body if entry.col == 0]
     if len(grid.columns) == 2 and all(LIST_MARKER.fullmatch(label) for label in labels):
         return False
+    heads = [entry.text for entry in grid.entries if entry.head and entry.col]
+    if heads and not any(says(head, "reference_column") for head in heads):
+        return True
+    worded = sum(not is_amount(label) for label in labels)
+    if not heads and 2 * worded < len(full) and len(body) < 0.9 * len(filled) * len(grid.columns):
+        return False  # the labels of a chart's axis and marks
     return not _is_contents(body, len(grid.columns))
 
 
