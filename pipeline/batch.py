@@ -16,7 +16,7 @@ from .export import check_formats, render
 from .export.files import write_whole
 from .naming import distinct_names, find_files, output_stems, search
 
-__all__ = ["Outcome", "distinct_names", "extract_files", "find_files"]
+__all__ = ["Outcome", "cores", "distinct_names", "extract_files", "find_files"]
 
 MANIFEST = "manifest.jsonl"
 # Below this size, sharing out a file's pages costs more than it saves.
@@ -64,7 +64,7 @@ def extract_files(
     write_whole(out / MANIFEST, b"")  # a folder that cannot be written to fails before any work
     outcomes: dict[str, Outcome] = {}
     try:
-        for outcome in _schedule(jobs, workers or _cores()):
+        for outcome in _schedule(jobs, workers or cores()):
             outcomes[outcome.file] = outcome
             yield outcome
     finally:
@@ -72,7 +72,8 @@ def extract_files(
         write_whole(out / MANIFEST, "".join(json.dumps(asdict(it)) + "\n" for it in done).encode())
 
 
-def _cores() -> int:
+def cores() -> int:
+    """How many cores this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

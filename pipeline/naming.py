@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 
 from ..vision.errors import CrossfootError
-from . import SUFFIXES
+from .sources.suffixes import SUFFIXES
 
 
 def find_files(paths: Iterable[Path | str], out: Path | None = None) -> list[tuple[Path, str]]:

@@ -11,10 +11,7 @@ from pathlib import Path
 from ...vision.errors import CrossfootError
 from ..document import Block, Table
 
-HTML_SUFFIXES = frozenset({".html", ".htm", ".xhtml"})
 MARKDOWN_SUFFIXES = frozenset({".md", ".markdown"})
-MARKUP_SUFFIXES = HTML_SUFFIXES | MARKDOWN_SUFFIXES | {".txt"}
-
 MOST_BYTES = 200 * 2**20
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 RUNNING_PAGES = 3  # a page's first or last line is a running head if this many pages share it

@@ -46,9 +46,13 @@ def reread(table: Table, page_image: Image.Image, dpi: float) -> Table:
 def _read(band: list[Cell], scan: TableScan, width: int) -> list[str]:
     """The texts that the reader sees, in order; none if it did not come to an end."""
     draft = _otsl(band, width)
-    reply = vision.load_model("reader").generate(
+    reply, most_rows = "", 1.5 * draft.count("<nl>") + 3
+    for piece in vision.load_model("reader").stream(
         PROMPT, images=[scan.crop(band)], max_tokens=len(draft) + 64, draft=draft
-    )
+    ):
+        reply += piece
+        if reply.count("<nl>") > most_rows:  # it is looping
+            break
     if "</otsl>" not in reply:
         return []
     texts = []

@@ -17,6 +17,7 @@ from .recognizer import read_line
 
 READER_EM = 17  # pixels; the reader misreads smaller print, and larger print only costs time
 READER_TILE = 512
+FEWEST_TILES = 2  # it was never trained on a single tile, and invents a table for one
 
 
 class TableScan:
@@ -40,13 +41,11 @@ class TableScan:
         """These cells' rows across the whole table, at the size that the reader reads best."""
         whole = hull(self.boxes.values())
         rows = hull(self.boxes[cell.row, cell.col] for cell in cells if cell.bbox)
-        down, across = ink.window(Box(whole.x0, rows.y0, whole.x1, rows.y1).padded(self.em / 2))
-        crop = Image.fromarray(np.asarray(self.image)[down, across])
-        zoom = READER_EM / self.em
+        window = ink.window(Box(whole.x0, rows.y0, whole.x1, rows.y1).padded(self.em / 2))
+        crop = Image.fromarray(np.asarray(self.image)[window])
         # A few pixels over the edge of a tile are not worth another column of tiles.
-        zoom = min(
-            zoom, READER_TILE * math.ceil(0.8 * zoom * crop.width / READER_TILE) / crop.width
-        )
+        across = math.ceil(0.8 * READER_EM / self.em * crop.width / READER_TILE)
+        zoom = READER_TILE * max(across / crop.width, FEWEST_TILES / max(crop.size))
         size = (max(1, int(crop.width * zoom)), max(1, int(crop.height * zoom)))
         return crop.resize(size, Image.Resampling.LANCZOS).convert("RGB")
 
