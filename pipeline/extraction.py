@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..vision.errors import CrossfootError
@@ -89,7 +90,6 @@ def _read_batches(
         yield from (_read_pages(path, password, batch) for batch in batches)
         return
     from concurrent.futures import ProcessPoolExecutor
-    from functools import partial
 
     with ProcessPoolExecutor(workers) as pool:
         yield from pool.map(partial(_read_pages, path, password), batches)
@@ -102,9 +102,11 @@ def _read_pages(path: Path, password: str | None, numbers: range) -> list[Readin
 
 def _read_page(file: Pdf | ImageFile, number: int) -> Reading:
     size = file.size(number)
-    sheets = file.sheets(number)
-    if sheets and not _is_scan(sheets[0]):
-        return Page(number, *size), [item for sheet in sheets for item in read_sheet(sheet)]
+    sheets = file.sheets(number) if isinstance(file, Pdf) else []
+    if isinstance(file, Pdf) and not _is_scan(sheets[0]):
+        locate = partial(file.model_tables, number)
+        found = (read_sheet(sheet, None if sheet.turns else locate) for sheet in sheets)
+        return Page(number, *size), [item for items in found for item in items]
     from .sources.ocr import read_scan
     from .sources.reread import reread
 

@@ -65,8 +65,8 @@ class Outline:
 
     def _kind(self, paragraph: Paragraph, page: Page) -> BlockKind:
         text = paragraph.text
-        if paragraph.kind == "figure":
-            return "figure"
+        if paragraph.kind in ("figure", "running_head"):
+            return paragraph.kind
         if _in_margin(paragraph, page) and (
             _PAGE_NUMBER.fullmatch(text) or _signature(paragraph) in self._running
         ):

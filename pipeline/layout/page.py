@@ -1,6 +1,8 @@
 """One sheet, read: ruled tables, then columns, then the tables and paragraphs of each."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from ..geometry import Box, hull
 from ..sheet import Sheet, Word
@@ -8,19 +10,28 @@ from ..tables.grid import Fragment, Grid, grid_to_fragment
 from ..tables.lattice import bounds_its_cells, find_frames, frame_to_grid
 from ..tables.ruling import Ruling, find_ruling
 from ..tables.unboxed import find_unboxed
+from ..tables.verdicts import Judge
+from .figures import foreground, with_figures
 from .paragraphs import Paragraph, lines_to_paragraphs
-from .phrases import Line, phrases_to_lines, words_to_phrases
-from .zones import Zone, split_zones
+from .phrases import Line, join_lines, phrases_to_lines, words_to_phrases
+from .zones import Zone, margin_notes, split_zones
 
 LABEL_REACH = 40.0  # points to the left of a frame in which its row labels may end
 
 
-def read_sheet(sheet: Sheet) -> list[Paragraph | Fragment]:
-    """What the sheet holds, in reading order, with boxes as displayed."""
+def read_sheet(
+    sheet: Sheet, locate: Callable[[], list[Box]] | None = None
+) -> list[Paragraph | Fragment]:
+    """What the sheet holds, in reading order, with boxes as displayed.
+
+    `locate` gives a layout model's table boxes. It is called only if geometry is unsure.
+    """
     ruling = find_ruling(sheet)
     boxed, words = _boxed_tables(sheet.words, ruling)
     phrases = words_to_phrases(words, ruling.down)
-    artwork = [box for box in sheet.pictures if box.height < 0.8 * sheet.height]
+    tabs = margin_notes(phrases, sheet.width)
+    phrases = [phrase for phrase in phrases if phrase not in tabs] if tabs else phrases
+    judge = Judge(ruling, foreground(sheet), sheet.fills, locate and cache(locate))
     items: list[Paragraph | Fragment] = []
     for zone in split_zones(Zone(phrases, list(boxed))):
         lines = phrases_to_lines(zone.phrases, ruling.down)
@@ -28,10 +39,23 @@ def read_sheet(sheet: Sheet) -> list[Paragraph | Fragment]:
         for box in [*sorted(zone.boxes, key=lambda box: box.y0), None]:
             above = [line for line in lines if box is None or line.y0 < box.y0]
             lines = lines[len(above) :]
-            items += _flow(find_unboxed(above, ruling, artwork), measure, sheet)
+            items += _flow(
+                find_unboxed(
+                    above,
+                    ruling,
+                    judge,
+                    before_table=box is not None,
+                    after_table=bool(items) and isinstance(items[-1], Fragment),
+                ),
+                measure,
+                sheet,
+            )
             if box:
                 items.append(grid_to_fragment(boxed[box], sheet))
-    return items
+    if tabs:
+        text = join_lines(tab.text for tab in tabs)
+        items.append(Paragraph("running_head", text, sheet.displayed(hull(tabs))))
+    return with_figures(items, sheet)
 
 
 def _boxed_tables(words: list[Word], ruling: Ruling) -> tuple[dict[Box, Grid], list[Word]]:

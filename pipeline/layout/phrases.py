@@ -168,7 +168,9 @@ def _stacked(phrase: Phrase, row: list[Phrase]) -> bool:
 
 def _mended(row: list[Phrase], walls: Sequence[Box]) -> list[Phrase]:
     row.sort(key=lambda phrase: phrase.x0)
-    if not walls and _justified(row):
+    if _justified(row) and not any(
+        _walled(a.words[-1], b.words[0], walls) for a, b in pairwise(row)
+    ):
         return [Phrase([word for phrase in row for word in phrase.words])]
     if all(b.x0 - a.x1 >= PHRASE_GAP * max(a.size, b.size) for a, b in pairwise(row)):
         return row
@@ -185,4 +187,4 @@ def _justified(row: list[Phrase]) -> bool:
     gaps = [(b.x0 - a.x1) / a.size for a, b in pairwise(row)]
     if len(gaps) < 2 or max(gaps) > WIDEST_SPACE or max(gaps) - min(gaps) > SPACE:
         return False
-    return 2 * sum(phrase.text[0].islower() for phrase in row) > len(row)
+    return 3 * sum(phrase.text[0].islower() for phrase in row) > len(row)

@@ -16,6 +16,8 @@ GUTTER = 0.7  # ems
 FLUSH = 2.5  # ems; an indented line still belongs to its column
 BRIDGING_ROWS = 2  # rows with a label on one side and a figure on the other make a table
 BLANK = 1.2  # ems of white across both columns, which may end them
+MARGIN = 0.085  # share of the page's width
+TAB_LETTERS = 6
 MAX_DEPTH = 12
 
 
@@ -25,6 +27,16 @@ class Zone:
 
     phrases: list[Phrase]
     boxes: list[Box] = field(default_factory=list)
+
+
+def margin_notes(phrases: list[Phrase], width: float) -> list[Phrase]:
+    """The tabs that some reports set in the outer margin, turned or a character to a line."""
+    notes = []
+    for outer in (lambda p: p.x1 < MARGIN * width, lambda p: p.x0 > (1 - MARGIN) * width):
+        found = [p for p in phrases if outer(p) and not p.figure and p.x1 - p.x0 < 1.6 * p.size]
+        tabs = [p for p in found if p.y1 - p.y0 > 3 * p.size or p.text.isalpha()]
+        notes += tabs if sum(len(phrase.text) for phrase in tabs) >= TAB_LETTERS else []
+    return notes
 
 
 def split_zones(zone: Zone, depth: int = 0) -> list[Zone]:

@@ -1,36 +1,20 @@
-"""Footing: find a table's totals, down and across, and check each one.
+"""Footing: check a table's totals, down and across, and that a balance sheet balances.
 
-A total is known by its sum holding somewhere, or by its label. One that should hold and does not
-is reported as failing.
+A total that should hold and does not is reported as failing.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Literal
 
-from ..document import Cell, Check, Slot, Table
+from ..document import Cell, Check, Slot, Table, Unit
 from ..vocabulary import says
 from .paths import Paths
-from .sums import Item, find_sum, shortfall, slack
+from .sums import Item, find_sum, holds, shortfall
+from .totals import FEW, UNLABELLED, Found, label_signs, totals_across, totals_down
 
-REACH = 45  # most parts of one total
-FEW = 25  # among so many parts, three may go against their labels
-UNLABELLED = 2.5  # digits of belief needed to call a row a total when its label does not
-LABELLED = 0.0
-FIRST_TOTAL = 4.0  # and to call it the total of the rows after it
 ADDITIVE = ("currency", "count", None)
-
-
-@dataclass(frozen=True, slots=True)
-class Found:
-    """A total, with its parts and their signs. One that is not `binding` may fall short."""
-
-    total: Item
-    parts: tuple[Item, ...]
-    signs: tuple[int, ...]
-    binding: bool = True
 
 
 def foot(table: Table, paths: Paths) -> tuple[Check, ...]:
@@ -40,206 +24,92 @@ def foot(table: Table, paths: Paths) -> tuple[Check, ...]:
     if len(cells) < 3:
         return ()
     rows, cols = (sorted({slot[axis] for slot in cells}) for axis in (0, 1))
+    printed = {slot: (cell.value or Decimal(0)) / cell.scale for slot, cell in cells.items()}
+    step = Decimal(1).scaleb(
+        min(0, *(int(n.normalize().as_tuple().exponent) for n in printed.values()))
+    )
+    units = {slot: int(number / step) for slot, number in printed.items()}
     checks: list[Check] = []
 
-    step = _last_digit(list(cells.values()))
-    labelled = _signs(list(paths.labels.values()), income=table.statement == "income")
-    signs = dict(zip(paths.labels, labelled, strict=True))
+    signs = dict(
+        zip(paths.labels, label_signs(paths.labels.values(), table.statement), strict=True)
+    )
+    items = [Item(row, tuple(units.get((row, col)) for col in cols), signs[row]) for row in rows]
+    for found in totals_down(items, table.statement, paths):
+        checks += _checks(found, "down", cols, cells, step, items)
 
-    def units(slot: Slot) -> int | None:
-        cell = cells.get(slot)
-        return None if cell is None or cell.value is None else int(cell.value / cell.scale / step)
-
-    items = [Item(r, tuple(units((r, c)) for c in cols), signs[r]) for r in rows]
-    for found in _totals_down(items, table, paths):
-        checks += _checks(found, "down", cells, step, lambda row, at: (row, cols[at]))
-
-    groups: dict[object, list[int]] = defaultdict(list)
+    groups: dict[Unit | None, list[int]] = defaultdict(list)
     for col in cols:
-        groups[next(cells[r, col].unit for r in rows if (r, col) in cells)].append(col)
-    for group in groups.values():
+        groups[next(cells[row, col].unit for row in rows if (row, col) in cells)].append(col)
+    for group in (group for group in groups.values() if len(group) > 2):
         heads = {col: (paths.cols.get(col) or ("",))[-1] for col in group}
+        signs = dict(zip(group, label_signs(heads.values(), None), strict=True))
         items = [
-            Item(c, tuple(units((r, c)) for r in rows), sign)
-            for c, sign in zip(group, _signs(list(heads.values())), strict=True)
+            Item(col, tuple(units.get((row, col)) for row in rows), signs[col]) for col in group
         ]
-        for found in _totals_across(items, heads) if len(group) > 2 else ():
-            checks += _checks(found, "across", cells, step, lambda col, at: (rows[at], col))
+        for found in totals_across(items, heads):
+            checks += _checks(found, "across", rows, cells, step, items)
 
     if table.statement == "balance_sheet":
         checks += _balances(cells, cols, paths)
     return tuple(checks)
 
 
-def _last_digit(cells: list[Cell]) -> Decimal:
-    """The smallest step in which the figures are printed."""
-    places = max(
-        len(text.partition(".")[2].rstrip("0"))
-        for c in cells
-        if c.value is not None
-        for text in [f"{c.value / c.scale:f}"]
-    )
-    return Decimal(1).scaleb(-places)
-
-
-def _signs(labels: list[str], *, income: bool = False) -> Iterator[int]:
-    """What each label says of its sign. In a Chinese income statement 减 holds until 加."""
-    run = 1
-    for label in labels:
-        subtracted = says(label, "subtracted")
-        if income and (says(label, "added") or label.startswith("减")):
-            run = -1 if label.startswith("减") else 1
-        if says(label, "of_which") or (income and says(label, "detail")):
-            yield 0
-        else:
-            yield -1 if subtracted else 1 if "填列" in label else run
-
-
-def _totals_down(items: list[Item], table: Table, paths: Paths) -> Iterator[Found]:
-    primary = table.statement in ("balance_sheet", "income", "cash_flow")
-    items, leading = _totals_first(items, paths, primary=primary)
-    yield from leading
-    open_items: list[Item] = []  # not yet part of a total, nearest first
-    for item in items:
-        label = paths.labels.get(item.index, "")
-        named = says(label, "total") or (primary and says(label, "result"))
-        likely = named or not label or says(label, "net") or says(label, "closing_balance")
-        near = open_items[:REACH]
-        liberties = 2 if named else 1 if likely or primary else 0
-        if primary and named and len(near) <= FEW:
-            liberties = 3
-        signs: tuple[int, ...] = ()
-        if named or item.sign:
-            least = LABELLED if named else UNLABELLED - likely
-            found = find_sum(
-                item, near, liberties=liberties, least=least, copies=named or not label
-            )
-            signs = found.signs if found else ()
-        if named and not signs:
-            signs = _expected(item, near, paths, primary=primary)
-        if signs:
-            yield Found(item, tuple(near[: len(signs)]), signs)
-        open_items = [item, *open_items[len(signs) :]]
-        if table.statement == "balance_sheet" and says(label, "total_assets"):
-            open_items = []  # or equity would pass for assets less liabilities
-
-
-def _totals_first(
-    items: list[Item], paths: Paths, *, primary: bool
-) -> tuple[list[Item], list[Found]]:
-    """Totals that are followed by their parts, and the items left once those are taken out."""
-    rest: list[Item] = []
-    found = []
-    for item in reversed(items):
-        label = paths.labels.get(item.index, "")
-        listed = bool(rest) and rest[0].sign == 0  # "of which", so perhaps only some of the parts
-        following = []
-        for part in rest[:REACH]:
-            name = paths.labels.get(part.index, "")
-            if says(name, "total") or (says(name, "result") and part.sign):
-                break
-            following.append(
-                Item(part.index, part.values, 1 if listed and part.sign <= 0 else part.sign)
-            )
-        whole = says(label, "total") or "总" in label
-        if following and (item.sign or not listed):
-            best = find_sum(
-                item,
-                following,
-                liberties=2 * (listed and primary),
-                least=FIRST_TOTAL,
-                copies=listed,
-            )
-            last = paths.labels.get(following[len(best.signs) - 1].index, "") if best else ""
-            # "Profit; tax; net profit" is a subtraction, though the first is the sum of the others.
-            if (
-                best
-                and best.signs[0] == 1
-                and (listed or not says(last, "net") or rest[0].index > item.index + 1)
-            ):
-                count = len(best.signs)
-                found.append(
-                    Found(
-                        item, tuple(following[:count]), best.signs, whole or count > 2 or not listed
-                    )
-                )
-                rest = rest[count:]
-        rest = [item, *rest]
-    return rest, found
-
-
-def _expected(total: Item, near: list[Item], paths: Paths, *, primary: bool) -> tuple[int, ...]:
-    """The parts that a labelled total should have had, when no sum gives it."""
-    label, path = paths.labels[total.index], paths.rows[total.index]
-    section = path[:-1]
-    bare = not label.casefold().removeprefix("total").replace(" ", "").strip("合总小计")
-    of_section = bool(section) and section[-1].casefold() in label.casefold()
-    if not (primary or bare or of_section):
-        return ()
-    inside = 0
-    while inside < len(near) and paths.rows[near[inside].index][: len(section)] == section:
-        part = paths.labels[near[inside].index]
-        if says(part, "total") and not (primary and _may_include(label, part)):
-            break
-        inside += 1
-    if any(paths.labels[item.index] == label for item in near[:inside]) or inside < 2:
-        return ()
-    signs = [item.sign for item in near[:inside]]
-
-    def miss(count: int) -> int:
-        return sum(
-            abs(shortfall(total, near, signs[:count], c)[0]) for c in range(len(total.values))
-        )
-
-    return tuple(signs[: min(range(2, inside + 1), key=miss)])
-
-
-def _totals_across(items: list[Item], heads: dict[int, str]) -> Iterator[Found]:
-    open_items: list[Item] = []
-    for at, item in enumerate(items):
-        named = says(heads[item.index], "total")
-        least = LABELLED + 1 if named else 2 * UNLABELLED
-        near = open_items
-        found = (
-            find_sum(item, near, liberties=1, least=least, copies=False) if len(near) > 1 else None
-        )
-        if not found and named and len(after := items[at + 1 :]) > 1:
-            if first := find_sum(item, after, liberties=0, least=least, copies=False):
-                yield Found(item, tuple(after[: len(first.signs)]), first.signs)
-        if found and (named or _mostly_holds(item, near, found.signs)):
-            yield Found(item, tuple(near[: len(found.signs)]), found.signs)
-            near = near[len(found.signs) :]
-        open_items = [item, *near]
-
-
-def _mostly_holds(total: Item, parts: Sequence[Item], signs: Sequence[int]) -> bool:
-    results = [shortfall(total, parts, signs, at) for at, v in enumerate(total.values) if v]
-    return 4 * sum(abs(missing) > slack(count) for missing, count in results) <= len(results)
-
-
 def _checks(
     found: Found,
     kind: Literal["down", "across"],
+    lanes: list[int],
     cells: dict[Slot, Cell],
     step: Decimal,
-    slot: Callable[[int, int], Slot],
+    items: list[Item],
 ) -> Iterator[Check]:
-    for at, value in enumerate(found.total.values):
+    """One check for each lane: each column of a total down, or each row of one across."""
+    for at, lane in enumerate(lanes):
+        total = cells.get(
+            (found.total.index, lane) if kind == "down" else (lane, found.total.index)
+        )
+        if total is None:
+            continue
+        parts, signs = found.parts, found.signs
+        if not holds(found.total, parts, signs, at):
+            parts, signs = _own_sum(found.total, items, at) or (parts, signs)
         terms = sorted(
-            (slot(part.index, at), sign)
-            for part, sign in zip(found.parts, found.signs, strict=True)
+            ((part.index, lane) if kind == "down" else (lane, part.index), sign)
+            for part, sign in zip(parts, signs, strict=False)
             if sign and part.values[at] is not None
         )
-        if value is None or not terms:
-            continue
-        total = cells[slot(found.total.index, at)]
-        missing, count = shortfall(found.total, found.parts, found.signs, at)
-        holds = abs(missing) <= slack(count)
-        if holds or (found.binding and all(cells[part].unit == total.unit for part, _ in terms)):
-            subtracted = tuple(part for part, sign in terms if sign < 0)
-            parts = tuple(part for part, _ in terms)
-            difference = missing * step * total.scale
-            yield Check((total.row, total.col), parts, holds, kind, subtracted, difference)
+        good = holds(found.total, parts, signs, at)
+        if terms and (
+            good or (found.binding and _must_add_up(total, [cells[s] for s, _ in terms], kind))
+        ):
+            yield Check(
+                (total.row, total.col),
+                tuple(slot for slot, _ in terms),
+                good,
+                kind,
+                tuple(slot for slot, sign in terms if sign < 0),
+                shortfall(found.total, parts, signs, at)[0] * step * total.scale,
+            )
+
+
+def _own_sum(
+    total: Item, items: list[Item], at: int
+) -> tuple[tuple[Item, ...], tuple[int, ...]] | None:
+    """A lane may reach its total by another way than the rest, as in a statement of equity."""
+    before = tuple(item for item in reversed(items) if item.index < total.index and item.values[at])
+    lane = [Item(item.index, (item.values[at],), item.sign) for item in before[:FEW]]
+    alone = Item(total.index, (total.values[at],))
+    found = find_sum(alone, lane, liberties=1, least=UNLABELLED, copies=False)
+    return (before, found.signs) if found else None
+
+
+def _must_add_up(total: Cell, parts: list[Cell], kind: Literal["down", "across"]) -> bool:
+    lane = total.col_path if kind == "down" else total.row_path[-1:]
+    if any(says(text, "unsummable") and not says(text, "closing_balance") for text in lane):
+        return False
+    if total.unit == "percent" and total.value != 100:
+        return False
+    return all(part.unit == total.unit for part in parts)
 
 
 def _balances(cells: dict[Slot, Cell], cols: list[int], paths: Paths) -> Iterator[Check]:
@@ -255,12 +125,3 @@ def _balances(cells: dict[Slot, Cell], cols: list[int], paths: Paths) -> Iterato
             yield Check(
                 (left.row, col), ((right.row, col),), not difference, "balance", (), difference
             )
-
-
-def _may_include(total: str, subtotal: str) -> bool:
-    """Total assets may include total current assets, but total equity no total liabilities."""
-    if not (total.isascii() or says(total, "total") and total[0].isascii()) or says(
-        total, "result"
-    ):
-        return True
-    return len(set(total.casefold().split()) & set(subtotal.casefold().split())) > 1

@@ -50,6 +50,11 @@ def shortfall(
     return (total.values[col] or 0) - sum(terms), len(terms)
 
 
+def holds(total: Item, items: Sequence[Item], signs: Sequence[int], col: int) -> bool:
+    missing, parts = shortfall(total, items, signs, col)
+    return abs(missing) <= slack(parts)
+
+
 def find_sum(
     total: Item, items: Sequence[Item], *, liberties: int, least: float, copies: bool
 ) -> Sum | None:
@@ -58,9 +63,8 @@ def find_sum(
     `liberties` is how many items may go against their labels, `least` the belief needed, and
     `copies` whether a total of a single item counts.
     """
-    columns = sorted(
-        (c for c, v in enumerate(total.values) if v), key=lambda c: -abs(total.values[c] or 0)
-    )
+    columns = [col for col, value in enumerate(total.values) if value]
+    columns.sort(key=lambda col: -sum(bool(item.values[col]) for item in items[:FREE_SIGNS]))
     best: Sum | None = None
     for taken in range(liberties + 1):
         for col in columns[:PIVOTS]:

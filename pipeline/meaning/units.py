@@ -13,6 +13,8 @@ from .captions import unit_note
 from .paths import Paths
 
 MOST_SHARES = 10**12  # no company has more, so a larger count was not printed to scale
+WHOLE_PER_SHARE = 100  # a larger whole number in a row that mentions "per share" is an amount
+MOST_PERCENT = 10_000
 USUAL = 0.7  # share of a table's figures that sets its usual number of decimals
 
 _BRACKETED = re.compile(r"[(（]([^()（）]*)[)）]")
@@ -136,8 +138,10 @@ def _printed_unit(
             continue
         # A section heading may reach further than it should: it must suit the figure.
         suits = _decimals(numeral) > 1 or not numeral.number if unit == "per_share" else True
+        if unit == "per_share" and not _decimals(numeral):
+            outright = outright and abs(numeral.number) < WHOLE_PER_SHARE
         if unit == "percent":
-            suits = outright = abs(numeral.number) < 10_000
+            suits = outright = abs(numeral.number) < MOST_PERCENT
         if outright or suits:
             return unit
     return None
@@ -168,7 +172,8 @@ def _named_unit(text: str, *, column: bool) -> Unit | None:
     if says(text, "count") or (column and says(text, "count_column")):
         return "count"
     units: tuple[Unit, ...] = ("per_share", "ratio", "days")
-    return next((unit for unit in units if says(text, unit)), None)
+    quotes_a_rate = re.search(r"[$€£]\s?[\d.]", text)  # as in "Dividends, per share: $0.41"
+    return None if quotes_a_rate else next((unit for unit in units if says(text, unit)), None)
 
 
 def _percent_runs(numerals: dict[Slot, Numeral], paths: Paths) -> set[Slot]:

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ...vision.errors import CrossfootError
-from ..sheet import Sheet
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -40,9 +39,6 @@ class ImageFile:
     def size(self, number: int) -> tuple[float, float]:
         """Width and height in points, as displayed."""
         return self._points(self._frame(number))
-
-    def sheets(self, number: int) -> list[Sheet]:
-        return []
 
     def image(self, number: int, dpi: float) -> Image:
         frame = self._frame(number)

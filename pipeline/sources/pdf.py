@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import threading
+from functools import cache
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pymupdf
 
 from ...vision.errors import CrossfootError
+from ..geometry import Box
 from ..sheet import Sheet
 from .images import ImageFile
 from .pdf_text import page_sheets
@@ -76,11 +78,24 @@ class Pdf:
         with LOCK:
             return page_sheets(self._file[number - 1], number)
 
+    def model_tables(self, number: int) -> list[Box]:
+        """Where PyMuPDF's layout model sees tables, on the page before its rotation."""
+        with LOCK:
+            found = _layout_model().predict(self._file[number - 1])
+        return [Box(*map(float, box)) for *box, kind in found if kind == "table"]
+
     def image(self, number: int, dpi: float) -> Image:
         with LOCK:
             page = self._file[number - 1]
             zoom = min(dpi / 72, MAX_SIDE / max(page.rect.width, page.rect.height))
             return page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom)).pil_image()
+
+
+@cache
+def _layout_model() -> Any:
+    from pymupdf.layout import DocumentLayoutAnalyzer
+
+    return DocumentLayoutAnalyzer.get_model()
 
 
 def open_pages(path: Path, password: str | None = None) -> Pdf | ImageFile:

@@ -18,7 +18,9 @@ HEAD_LINES = 10
 ALIGNED = 0.6  # ems
 TITLE_SIZE = 1.25  # a line this much larger than the table's text is no part of it
 
-CAPTION = re.compile(r"(?i)(table|tab\.|figure|fig\.|exhibit|chart|diagram|表|图)\s*[A-Z]?[-.]?\d")
+CAPTION = re.compile(
+    r"(?i:table|tab\.|figure|fig\.|exhibit|chart|diagram|表|图)\s*[A-Z]{0,2}[-.]?\d|TABLE[.:]"
+)
 
 
 @dataclass(slots=True)

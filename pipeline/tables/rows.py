@@ -14,6 +14,7 @@ from .ruling import Ruling
 BANDED = 0.8  # with rules or shading between this share of the rows, those part all the rows
 CLOSER = 0.88  # lines of one cell are set closer than this share of the pitch of the rows
 FARTHER = 1.25
+WIDE_STEPS = 0.85  # the quantile of the steps between lines that is taken for a row's
 SLACK = 3.0  # ems; a line that stops this far short of what would fit was ended on purpose
 
 _UNFINISHED = re.compile(
@@ -97,6 +98,13 @@ class _Wraps:
         self.pitch = median(b.line.y0 - a.line.y0 for a, b in full) if full else 0.0
         parted = sum(self._parted(a, b) for a, b in full)
         self.banded = len(full) > 1 and parted >= BANDED * len(full)
+        if sum(line.figures for line in placed) < len(placed) / 2 and len(placed) > 2:
+            # In a table of words most lines are wrapped ones, so the widest steps are the rows'.
+            steps = sorted(b.line.y0 - a.line.y0 for a, b in pairwise(placed))
+            self.pitch = max(self.pitch, steps[int(len(steps) * WIDE_STEPS)])
+            self.banded |= sum(self._parted(a, b) for a, b in pairwise(placed)) > max(
+                1, len(placed) / 6
+            )
         self.measure = max(
             (line.label.x1 for line in placed if line.label and len(line.cells) > 1), default=0.0
         )
@@ -114,11 +122,21 @@ class _Wraps:
         label = next((part.label for part in reversed(row) if part.label), None)
         if label is None:
             return not has_figures and not self._parted(above, line) and self._close(above, line)
-        if above.label is None and line.line.y0 < above.line.y1:  # figures centred on their label
+        if (
+            above.figures
+            and len(row) > 1
+            and line.line.y0 < above.line.y1 - 0.1 * line.line.size
+            or above.label is None
+            and line.line.y0 < above.line.y1
+        ):  # figures centred on their label
             return len(line.cells) == 1
         score = self._score(label, above, index)
         if len(line.cells) > 1 and len(taken) > 1:
-            return score > 2.5 and not (line.figures and has_figures)
+            others = [entry.phrases[0].text for col, entry in line.cells.items() if col]
+            score += 2 * all(text[0].islower() for text in others)
+            return score > 2.5 or (
+                self.banded and not self._parted(above, line) and not line.figures
+            )
         return score > (1.5 if len(taken) > 1 else 0)
 
     def _carries_cells(self, row: list[Placed], index: int, has_figures: bool) -> bool:
@@ -167,7 +185,7 @@ class _Wraps:
                 -5.0,
                 len(above.cells) > 1
                 and following is not None
-                and following.line.y0 - line.line.y0 < 0.8 * step
+                and following.line.y0 - line.line.y0 < 0.85 * step
                 and following.figures,
             ),
             (-3.0, step > max(FARTHER * self.pitch, 1.6 * size)),

@@ -1,33 +1,39 @@
 """Tables that only alignment holds together: regions of lines to grids."""
 
-from collections import Counter
+import re
 from itertools import pairwise
 
-from ..geometry import Box, hull
-from ..layout.phrases import LIST_MARKER, Line
+from ..geometry import hull
+from ..layout.phrases import Line
 from ..numerals import is_amount
-from ..vocabulary import says
 from .columns import find_columns
 from .entries import split_entries
-from .grid import Entry, Grid
+from .grid import Grid
 from .heads import add_empty_columns, head_entries
-from .regions import Region, figure_regions, has_columns, has_figures, text_regions
+from .regions import CAPTION, Region, figure_regions, has_columns, has_figures, text_regions
 from .rows import body_entries
 from .ruling import Ruling
+from .verdicts import Judge
 
-FILLED = 0.3  # share of a table's slots that hold something; a chart's labels fill fewer
-CONTENTS_ROWS = 3
+CAPTION_LINES = 5  # a caption is no longer, so its table starts or ends within so many lines
+TABLE_CAPTION = re.compile(r"(?i)(table|表)\s*[A-Z]?[-.]?\d")
 
 
-def find_unboxed(lines: list[Line], ruling: Ruling, artwork: list[Box]) -> list[Line | Grid]:
-    """A zone's lines, with those that make a table replaced by its grid."""
-    if all(len(line.phrases) == 1 and not line.text[-1].isdigit() for line in lines):
-        return list(lines)
-    rows = [Line(split_entries(line)) for line in lines]
+def find_unboxed(
+    lines: list[Line], ruling: Ruling, judge: Judge, *, after_table: bool, before_table: bool
+) -> list[Line | Grid]:
+    """A run of lines, with those that make a table replaced by its grid.
+
+    `after_table` and `before_table` say whether a ruled table stands at either end of the run.
+    """
+    rows = [
+        Line(entries) if (entries := split_entries(line)) is not line.phrases else line
+        for line in lines
+    ]
     found: list[tuple[Region, Grid]] = []
     for region in figure_regions(rows, ruling):
         grid = _grid(rows, region, ruling)
-        if grid and _is_table(grid, ruling, artwork):
+        if grid and judge.accepts(grid):
             while found and found[-1][0].stop > region.start:
                 found.pop()
             found.append((region, grid))
@@ -36,12 +42,34 @@ def find_unboxed(lines: list[Line], ruling: Ruling, artwork: list[Box]) -> list[
         for part in text_regions(rows[start:stop]):
             region = Region(start + part.start, start + part.body, start + part.stop)
             grid = _grid(rows, region, ruling)
-            if grid and _is_text_table(grid, ruling) and _is_table(grid, ruling, artwork):
+            if grid and judge.accepts(grid):
                 found.append((region, grid))
+
+    ends = [at for region, _ in found for at in (region.start, region.stop)]
+    ends += [0] * after_table + [len(rows)] * before_table
+    if judge.locate and any(_promises_table(rows, at, ends) for at in range(len(rows))):
+        for box in judge.locate():
+            inside = [
+                at for at, row in enumerate(rows) if box.holds(row) and not CAPTION.match(row.text)
+            ]
+            if inside and all(r.stop <= inside[0] or r.start > inside[-1] for r, _ in found):
+                region = Region(inside[0], inside[0], inside[-1] + 1)
+                if grid := _grid(rows, region, ruling):
+                    found.append((region, grid))
+
     items: list[Line | Grid] = list(lines)
     for region, grid in sorted(found, key=lambda pair: -pair[0].start):
         items[region.start : region.stop] = [grid]
     return items
+
+
+def _promises_table(lines: list[Line], at: int, ends: list[int]) -> bool:
+    """Whether a line captions a table that was not found, with columns of text near it."""
+    if not TABLE_CAPTION.match(lines[at].phrases[0].text) or any(
+        abs(end - at) <= CAPTION_LINES for end in ends
+    ):
+        return False
+    return sum(map(has_columns, lines[max(0, at - 2 * CAPTION_LINES) : at + 2 * CAPTION_LINES])) > 1
 
 
 def _grid(lines: list[Line], region: Region, ruling: Ruling) -> Grid | None:
@@ -97,54 +125,3 @@ def _body_start(lines: list[Line], region: Region, ruling: Ruling) -> int:
         ):
             return at
     return region.body
-
-
-def _is_table(grid: Grid, ruling: Ruling, artwork: list[Box]) -> bool:
-    body = [entry for entry in grid.entries if not entry.head]
-    headed = len(body) < len(grid.entries)
-    filled = Counter(entry.row for entry in body)
-    full = [row for row, count in filled.items() if count > 1]
-    if len(full) + headed < 2 or sum(filled[row] for row in full) < FILLED * len(full) * len(
-        grid.columns
-    ):
-        return False
-    if len(full) == 1 and sum(entry.head for entry in grid.entries) < filled[full[0]] - 1:
-        return False
-    if (
-        sum(grid.box.holds(art) and art.height > body[0].phrases[0].size * 1.5 for art in artwork)
-        > 0
-    ):
-        return False
-    labels = [entry.text for entry in body if entry.col == 0]
-    if len(grid.columns) == 2 and all(LIST_MARKER.fullmatch(label) for label in labels):
-        return False
-    heads = [entry.text for entry in grid.entries if entry.head and entry.col]
-    if heads and not any(says(head, "reference_column") for head in heads):
-        return True
-    worded = sum(not is_amount(label) for label in labels)
-    if not heads and 2 * worded < len(full) and len(body) < 0.9 * len(filled) * len(grid.columns):
-        return False  # the labels of a chart's axis and marks
-    return not _is_contents(body, len(grid.columns))
-
-
-def _is_text_table(grid: Grid, ruling: Ruling) -> bool:
-    """Without figures, it takes three columns or a rule to tell a table from spaced-out text."""
-    filled = Counter(entry.row for entry in grid.entries)
-    full = sum(count >= min(3, len(grid.columns)) for count in filled.values())
-    size = grid.entries[0].phrases[0].size
-    rules = ruling.between(grid.box.y0 - size, grid.box.y1 + size, shading=True)
-    ruled = len({rule.y0 for rule in rules if rule.width > 0.8 * grid.box.width}) > 1
-    return full >= 3 and 2 * full > len(filled) and (ruled or len(grid.columns) > 2)
-
-
-def _is_contents(body: list[Entry], width: int) -> bool:
-    """A table of contents has words, and then page numbers that never go down."""
-    last = [entry.text for entry in body if entry.col == width - 1]
-    pages = [int(text) for text in last if text.isdecimal() and len(text) < 4]
-    if width > 3 or len(pages) < max(CONTENTS_ROWS, 0.7 * len(last)):
-        return False
-    if any(entry.col == 1 < width - 1 and is_amount(entry.text) for entry in body):
-        return False
-    labels = [entry.text.lower() for entry in body if entry.col == 0]
-    rising = sum(a <= b for a, b in pairwise(pages)) >= 0.9 * (len(pages) - 1)
-    return rising and not any(label.startswith(("total", "合计")) for label in labels)

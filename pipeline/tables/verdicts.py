@@ -1,0 +1,126 @@
+"""Whether a grid of aligned text is a table. Geometry decides where it can; a model elsewhere."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ..geometry import Box, shared_height, shared_width
+from ..layout.phrases import LIST_MARKER
+from ..numerals import is_amount
+from ..vocabulary import says
+from .grid import Entry, Grid
+from .ruling import Ruling
+
+FILLED = 0.3  # share of its slots that a table fills at the least
+WELL_FILLED = 0.75
+SURE_ROWS = 3  # labelled rows of figures that no chart and no formula sets by chance
+TEXT_ROWS = 3
+CONTENTS_ROWS = 3
+CHART_REACH = 4.0  # ems from a chart's marks to its labels
+AGREEMENT = 0.5  # share of a grid that the model's box must cover
+
+
+@dataclass(frozen=True, slots=True)
+class Judge:
+    """`locate` gives the boxes in which a layout model sees tables, where there is a model."""
+
+    ruling: Ruling
+    artwork: list[Box]
+    fills: list[Box]
+    locate: Callable[[], list[Box]] | None = None
+
+    def accepts(self, grid: Grid) -> bool:
+        verdict = self._by_geometry(grid)
+        if verdict is not None or self.locate is None:
+            return bool(verdict)
+        box = grid.box
+        return any(
+            max(0, shared_width(box, seen)) * shared_height(box, seen)
+            > AGREEMENT * box.width * box.height
+            for seen in self.locate()
+        )
+
+    def _by_geometry(self, grid: Grid) -> bool | None:
+        """None where it is unsure."""
+        body = [entry for entry in grid.entries if not entry.head]
+        heads = [entry.text for entry in grid.entries if entry.head and entry.col]
+        filled = Counter(entry.row for entry in body)
+        full = [row for row, count in filled.items() if count > 1]
+        density = sum(filled[row] for row in full) / (len(full) * len(grid.columns) or 1)
+        if len(full) + bool(heads) < 2 or density < FILLED:
+            return False
+        if len(full) == 1 and len(heads) < filled[full[0]] - 1:
+            return False
+        labels = [entry.text for entry in body if entry.col == 0 and entry.row in full]
+        if len(grid.columns) == 2 and all(LIST_MARKER.fullmatch(label) for label in labels):
+            return False
+        if all(says(head, "reference_column") for head in heads) and _is_contents(
+            body, len(grid.columns)
+        ):
+            return False
+        values = [entry for entry in body if entry.col]
+        figures = [entry for entry in values if is_amount(entry.text)]
+        if figures and all(
+            LIST_MARKER.fullmatch(entry.text) and "(" in entry.text for entry in figures
+        ):
+            figures = []  # the numbers of equations
+        if not figures and not self._is_text_table(grid):
+            return False
+        if figures and 4 * len(figures) < len(values) and len(full) < TEXT_ROWS and not heads:
+            return False
+        worded = sum(not is_amount(label) for label in labels)
+        if self._among_marks(grid):
+            return (
+                worded >= SURE_ROWS and density > WELL_FILLED and bool(heads) and bool(figures)
+            ) or None
+        if not heads and 2 * worded < len(full):
+            return density > WELL_FILLED and len(full) >= SURE_ROWS
+        return len(full) > 1 or bool(labels) or 2 * len(figures) > len(values)
+
+    def _is_text_table(self, grid: Grid) -> bool:
+        """Without figures, it takes three columns or a rule to tell a table from spaced text."""
+        filled = Counter(entry.row for entry in grid.entries)
+        full = sum(count >= min(3, len(grid.columns)) for count in filled.values())
+        size = grid.entries[0].phrases[0].size
+        rules = self.ruling.between(grid.box.y0 - size, grid.box.y1 + size, shading=True)
+        ruled = len({rule.y0 for rule in rules if rule.width > 0.8 * grid.box.width}) > 1
+        return full >= TEXT_ROWS and 2 * full > len(filled) and (ruled or len(grid.columns) > 2)
+
+    def _among_marks(self, grid: Grid) -> bool:
+        """Whether curves, pictures or bars stand among the grid's words, as in a chart."""
+        size = grid.entries[0].phrases[0].size
+        around = grid.box.padded(size)
+        if any(
+            min(art.width, art.height) > size
+            and shared_width(art, grid.box) > size
+            and shared_height(art, grid.box) > size
+            for art in self.artwork
+        ):
+            return True
+        # Bars stand on one line and end at different ones; shaded cells end together.
+        near = [
+            fill
+            for fill in self.fills
+            if shared_width(fill, around) > 0 and shared_height(fill, around) > -CHART_REACH * size
+        ]
+        upright = Counter(
+            foot
+            for foot, _ in {
+                (round(fill.y1), round(fill.y0 / 2)) for fill in near if fill.height > 2 * size
+            }
+        )
+        lying = Counter(foot for foot, _ in {(round(fill.x0), round(fill.x1 / 2)) for fill in near})
+        return max(upright.values(), default=0) > 2 or max(lying.values(), default=0) > 4
+
+
+def _is_contents(body: list[Entry], width: int) -> bool:
+    """A table of contents has words, and then page numbers that never go down."""
+    last = [entry.text for entry in body if entry.col == width - 1]
+    pages = [int(text) for text in last if text.isdecimal() and len(text) < 4]
+    if width > 3 or len(pages) < max(CONTENTS_ROWS, 0.7 * len(last)):
+        return False
+    if sum(entry.col == 1 < width - 1 and is_amount(entry.text) for entry in body) > len(pages) / 2:
+        return False
+    rising = sum(a <= b for a, b in pairwise(pages)) >= 0.9 * (len(pages) - 1)
+    return rising and not any(says(entry.text, "total") for entry in body if entry.col == 0)
