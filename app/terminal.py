@@ -113,7 +113,10 @@ def add_files(
         try:
             with progress(name) as advance:
                 filing = library.add(
-                    path, password=password, workers=workers or cores(), progress=advance
+                    path,
+                    password=password,
+                    workers=workers or cores(),
+                    progress=advance,
                 )
         except CrossfootError as error:
             failure = str(error)

@@ -21,7 +21,7 @@ def answer(store: Store, question: Question, model: Callable[[], Model]) -> Answ
     result = _attempt(store, question, model)
     if result.status == "answered" or result.nearest:
         return result
-    nearest = search(store, question, MAX_NEAREST)
+    nearest = search(store, question, MAX_NEAREST, meaning=question.wants == "prose")
     return replace(result, nearest=tuple(found.citation for found, _ in nearest))
 
 

@@ -16,7 +16,8 @@ FRONT_PAGES = 8
 SHORT_NAME = 4
 
 _SYMBOL = re.compile(
-    r"(?:under the (?:ticker |trading )?symbol|\((?:NYSE|NASDAQ|Nasdaq) ?:)\W*([A-Z]{2,5})\b"
+    r"(?:(?i:under the symbol|(?:ticker|trading) symbol(?:\(s\)| is)?)|\((?:NYSE|NASDAQ|Nasdaq) ?:)"
+    r"\W*([A-Z]{2,5})\b"
 )
 _SHORT_NAME = re.compile(rf"(?:股票|证券|公司|中文)简称[\s:：|]*([{HAN}A-Z*]{{2,8}})(?![{HAN}])")
 _LATIN = re.compile(r"[A-Za-z0-9À-ɏ]+(?:&[A-Za-z]+)?(?:['’]s\b)?")
@@ -30,6 +31,7 @@ def read_aliases(document: Document) -> list[str]:
         if (table.page or 0) <= FRONT_PAGES:
             texts.append(" | ".join(cell.text for cell in table.cells))
             heads = [cell for cell in table.cells if "trading symbol" in folded(cell.text)]
+            symbols += [found for cell in heads for found in _SYMBOL.findall(cell.text)]
             columns = {cell.col for cell in heads}
             symbols += [cell.text for cell in table.cells if cell.col in columns]
     symbols += [found for block in document.blocks for found in _SYMBOL.findall(block.text)]

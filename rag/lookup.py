@@ -13,7 +13,7 @@ from .records import Fact
 from .results import Answer
 from .store import Store
 from .vocabulary import ITEMS, mentions, spellings_of
-from .wording import declined, figure_text, row_label
+from .wording import declined, figure_text, row_label, timeless
 
 MAX_ROWS = 1500
 # A row that costs this much more than the best is another line, unless their figures agree.
@@ -41,8 +41,9 @@ def look_up(store: Store, question: Question, model: Callable[[], Model]) -> Ans
     if not found:
         return None
     # A table of quarters is not outranked by a statement that has only whole years.
-    part_of_year = question.when.months not in (None, 12)
-    timely = _same_line([it for it in found if not (part_of_year and it.months == 12)])
+    length = question.when.months
+    alike = [it for it in found if it.timely or length in (None, 12, it.months)]
+    timely = _same_line(alike)
     if not timely:
         return declined(question, "time", [it.fact.citation for it in found[:1]])
     if len(companies := {identity(it.fact.filing): it.fact for it in timely}) > 1:
@@ -75,14 +76,18 @@ def _same_line(found: Sequence[Match]) -> list[Match]:
     cheapest: dict[str, float] = {}
     for it in found:
         cheapest.setdefault(identity(it.fact.filing), it.cost)
-    near = [it for it in found if it.cost <= cheapest[identity(it.fact.filing)] + SAME_LINE]
-    printed = {abs(it.fact.cell.value or 0) for it in near} - {0}
+
+    def is_near(it: Match) -> bool:
+        return it.cost <= cheapest[identity(it.fact.filing)] + SAME_LINE
+
+    printed = {abs(it.fact.cell.value or 0) for it in found if is_near(it)} - {0}
     agreeing = {_line(it) for it in found if abs(it.fact.cell.value or 0) in printed}
-    return [it for it in found if it.timely and (it in near or _line(it) in agreeing)]
+    return [it for it in found if it.timely and (is_near(it) or _line(it) in agreeing)]
 
 
-def _line(it: Match) -> tuple[int, float]:
-    return it.fact.row, round(it.cost, 1) // 0.25
+def _line(it: Match) -> tuple[int, tuple[str, ...]]:
+    """A row, under heads that differ in their time alone."""
+    return it.fact.row, tuple(timeless(it.fact.cell.col_path))
 
 
 def _ranked(

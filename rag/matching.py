@@ -78,11 +78,14 @@ def match(question: Question, fact: Fact) -> Match | None:
         cost += UNDATED
     if period is None:
         return Match(fact, cost, timely=False)
-    if part := next((when for when in headed if when.quarter), None):
-        period = replace(period, months=period.months and 3)
+    part = next((when for when in headed if when.quarter), When())
     if own and own.fiscal_year != period.fiscal_year:
         cost += COMPARATIVE
-    return Match(fact, cost, is_for(asked, period, fact.filing, part or When()), period.months)
+    dated = any(when.day for when in headed) and period.months is None
+    timely = is_for(
+        asked, period, fact.filing, part, balance=dated or fact.statement == "balance_sheet"
+    )
+    return Match(fact, cost, timely, 3 if part.quarter else period.months)
 
 
 def _asked_time(question: Question, fact: Fact) -> When | None:

@@ -48,7 +48,9 @@ class _Evidence:
 
 def read_passages(store: Store, question: Question, model: Callable[[], Model]) -> Answer | None:
     """An answer that rests on one sentence. None if no sentence says enough of the question."""
-    passages = [found for found, _ in search(store, question, PASSAGES, prose=True)]
+    # A sentence that states a figure has to have every word of the question.
+    best = search(store, question, PASSAGES, prose=True, meaning=question.wants == "prose")
+    passages = [found for found, _ in best]
     wanted = _wanted(question, [found.passage.text for found in passages])
     evidence = [
         _Evidence(found, sentence, coverage)

@@ -89,6 +89,9 @@ def _subject(said: Sequence[Term], spending: bool) -> tuple[Term, ...]:
     # "The cash paid for buybacks" asks for no more than "buybacks" does.
     if spending and any(term.kind == "item" and ITEMS[term.key].spent for term in subject):
         subject = [term for term in subject if term.key not in ("cash", "paid")]
+    # "The Japan segment" asks for no more than "Japan" does.
+    if any(term.kind == "word" for term in subject):
+        subject = [term for term in subject if term.key != "segment"]
     return tuple(subject)
 
 

@@ -20,14 +20,17 @@ OTHER_YEAR = 0.5
 
 
 def search(
-    store: Store, question: Question, limit: int, *, prose: bool = False
+    store: Store, question: Question, limit: int, *, prose: bool = False, meaning: bool = True
 ) -> list[tuple[Found, float]]:
-    """The best passages with scores from 0 to 1. With `prose`, no table rows."""
+    """The best passages with scores from 0 to 1. With `prose`, no table rows.
+
+    Without `meaning`, embeddings are left out.
+    """
     depth = max(DEPTH, limit)
     rows = False if prose else None
     rankings = [
         (KEYWORDS, store.matching(question.filings, keywords(question), depth, rows=rows)),
-        (MEANING, _by_meaning(store, question)[:depth]),
+        (MEANING, _by_meaning(store, question)[:depth] if meaning else []),
         (LABELS, [] if prose else [it.fact.row for it in matches(store, question) if it.timely]),
     ]
     scores: dict[int, float] = defaultdict(float)

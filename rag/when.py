@@ -7,6 +7,7 @@ from datetime import date
 from functools import lru_cache
 
 from ..pipeline.document import Period
+from ..pipeline.meaning.periods import closing_month
 from .records import Filing
 from .terms import folded
 
@@ -122,74 +123,49 @@ def _meaning(name: str, said: str) -> tuple[str, int]:
     return name, number
 
 
-def is_for(asked: When, period: Period, filing: Filing, headed: When) -> bool:
+def is_for(asked: When, period: Period, filing: Filing, headed: When, *, balance: bool) -> bool:
     """Whether a figure of `period`, under heads that say `headed`, is for the time asked.
 
-    A bare year means the whole fiscal year, or its last day: never a quarter of it.
+    A bare year means the whole fiscal year, or its last day: never a quarter of it. A quarter or
+    a run of months means a flow of that length, or a `balance` at its end.
     """
-    own = filing.period
-    months = period.months or headed.months
-    if asked.end:
-        if not _ends_on(asked, asked.end, period, filing, headed):
-            return False
-    elif period.fiscal_year != asked.year:
+    if not (_ends_on(asked, period, filing) if asked.end else period.fiscal_year == asked.year):
         return False
+    months = 3 if headed.quarter and not balance else period.months
+    quarter = headed.quarter or _quarter(period, filing)
     if asked.to_date:
-        return own is not None and months == own.months and _in_step(period, filing)
-    if asked.quarter:
-        quarter = headed.quarter or _quarter(period, filing)
-        return quarter == asked.quarter and months in (None, asked.months)
-    if asked.months:
-        # "Six months" are the year's first; at a balance, they name its date.
-        reaches = asked.end is not None or _quarter(period, filing) == asked.months // 3
-        return months == asked.months or (months is None and reaches and period.end is not None)
-    if asked.end:
-        return months in (None, 12) or filing.interim
-    return months == 12 or (months is None and _quarter(period, filing) == 4)
-
-
-def _ends_on(asked: When, end: date, period: Period, filing: Filing, headed: When) -> bool:
-    if period.end:
-        return (
-            period.end == end
-            if asked.day
-            else abs((period.end - end).days) <= DRIFT_DAYS
-            or ((period.end.year, period.end.month) == (end.year, end.month))
-        )
-    # A column headed by a year alone ends when its filing does, so many years earlier.
-    own = filing.period
-    if own is None or own.end is None or headed.quarter:
+        return filing.period is not None and months == filing.period.months
+    if asked.months in (None, 12):
+        if asked.end and not asked.months and filing.interim:
+            return True
+        return months == 12 or (months is None and (bool(asked.end) or quarter == 4))
+    if months != asked.months and not (balance and months is None):
         return False
+    # "Six months" with no date are the year's first six, and "a quarter" is the filing's own.
+    first = (asked.months or 0) // 3
+    return quarter == asked.quarter if asked.quarter else bool(asked.end) or first in (1, quarter)
+
+
+def _ends_on(asked: When, period: Period, filing: Filing) -> bool:
+    end, own = asked.end, filing.period
+    if end and period.end:
+        # A year that ends on July 1 is "June's", and to some "July's".
+        months = closing_month(period.end), (period.end.year, period.end.month)
+        return period.end == end if asked.day else (end.year, end.month) in months
+    if end is None or own is None or own.end is None:
+        return False
+    # A column headed by a year alone ends when its filing does, so many years earlier.
     days = (own.end - end).days - 365.25 * (own.fiscal_year - period.fiscal_year)
     return abs(days) <= DRIFT_DAYS
 
 
-def _months_after_filing(period: Period, filing: Filing) -> int | None:
-    """How far round the year a period ends from its filing's end; None if not on a month's end."""
-    own = filing.period
-    if period.end is None or own is None or own.end is None:
-        return 0
-    months = (period.end - own.end).days / 30.44
-    return round(months) % 12 if abs(months - round(months)) * 30.44 <= DRIFT_DAYS else None
-
-
-def _in_step(period: Period, filing: Filing) -> bool:
-    return _months_after_filing(period, filing) == 0
-
-
 def _quarter(period: Period, filing: Filing) -> int | None:
     """The fiscal quarter with which a period ends, as far as its filing tells."""
-    after = _months_after_filing(period, filing)
     own = filing.period
-    if (
-        after is None
-        or after % 3
-        or (period.end is None and period.months == 3 and not filing.interim)
-    ):
-        return None
-    # The day after a year's end opens the next year: it is not that year's close.
-    if period.end and own and own.end and not after:
-        years = round((own.end - period.end).days / 365.25)
-        if period.fiscal_year != own.fiscal_year - years:
-            return None
-    return ((own.months or 12 if own else 12) + after - 1) % 12 // 3 + 1
+    through = (own and own.months) or 12
+    if period.end is None or own is None or own.end is None:
+        return None if period.months == 3 and not filing.interim else through // 3
+    after = (period.end - own.end).days / 30.44
+    into_year = through + round(after) - 12 * (period.fiscal_year - own.fiscal_year)
+    on_time = abs(after - round(after)) * 30.44 <= DRIFT_DAYS
+    return into_year // 3 if on_time and into_year in (3, 6, 9, 12) else None

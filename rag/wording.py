@@ -8,6 +8,8 @@ from ..pipeline.document import Period
 from .question import Question
 from .records import Fact, Filing
 from .results import Answer, Citation
+from .vocabulary import terms, unsaid
+from .when import read_when
 
 Reason = Literal["empty", "absent", "time", "company", "ambiguous", "unsure", "computed", "verdict"]
 
@@ -16,7 +18,7 @@ MAX_NEAREST = 3
 
 _REASONS: dict[Reason, tuple[str, str]] = {
     "empty": ("the library has no documents yet.", "资料库中还没有文档。"),
-    "absent": ("nothing in these documents says this.", "这些文档中没有相关内容。"),
+    "absent": ("no figure or sentence fits the question.", "没有与问题相符的数字或语句。"),
     "time": (
         "that line is reported, but not for the period asked.",
         "有该项目，但没有所问期间的数据。",
@@ -58,10 +60,14 @@ def declined(
     return Answer("not_found", text, nearest=tuple(nearest[:MAX_NEAREST]))
 
 
+def timeless(labels: Sequence[str]) -> list[str]:
+    """The labels that say more than when."""
+    return [label for label in labels if terms(read_when(label)[1], "column_time")]
+
+
 def row_label(fact: Fact) -> str:
     """All that tells a figure from its namesakes, but for its period."""
-    heads = [head for head in fact.cell.col_path if not any(map(str.isdigit, head))]
-    name = _joined([*fact.cell.row_path, *([] if fact.statement else heads)])
+    name = _joined(timeless([*fact.cell.row_path, *fact.cell.col_path]))
     return f"{name} ({_title(fact)})" if _title(fact) else name
 
 
@@ -69,13 +75,12 @@ def figure_text(question: Question, fact: Fact, value: Decimal) -> str:
     """The amount first, then which line of whose table it is, and for when."""
     chinese, cell = question.chinese, fact.cell
     when = _period(cell.period, chinese) if cell.period else None
-    heads = [head for head in cell.col_path if not (when and any(map(str.isdigit, head)))]
-    # A statement's sections and heads add nothing to a label that is unique within it.
-    path = cell.row_path[-2:] if fact.statement and len(question.required) > 1 else cell.row_path
-    plain = fact.statement not in (None, "equity") and when
-    name = _joined(
-        (path if len(question.required) > 1 else path[-1:]) if plain else [*path, *heads]
-    )
+    rows = cell.row_path
+    if fact.statement and rows and not unsaid(question.required, terms(rows[-1])):
+        rows = rows[-1:]  # its sections add nothing to a label that says it all
+    labels = [*rows, *cell.col_path]
+    quarterly = any(read_when(label)[0].quarter for label in labels)
+    name = _joined(timeless(labels) if when and not quarterly else labels)
     parent = ("母公司" if chinese else "parent company") if fact.entity == "parent" else ""
     source = [fact.filing.company, "" if parent in _title(fact) else parent, _title(fact)]
     if not when:
@@ -97,8 +102,7 @@ def quoted_text(question: Question, filing: Filing, reply: str | None, sentence:
 
 
 def filing_name(filing: Filing) -> str:
-    year = filing.period and str(filing.period.fiscal_year)
-    return " ".join(filter(None, [year, filing.form]))
+    return " ".join(str(part) for part in (filing.year, filing.form) if part)
 
 
 def _within(parts: Sequence[str | None], marks: Sequence[str]) -> str:
@@ -112,13 +116,16 @@ def _joined(parts: Sequence[str]) -> str:
 
 
 def _title(fact: Fact) -> str:
-    title = (fact.title or fact.heading).strip(" :：")
-    return title if len(title) <= MAX_TITLE else f"{title[:MAX_TITLE].rstrip()}…"
+    """A long title is the sentence that leads up to the table; the heading names it better."""
+    short = (text for text in (fact.title, fact.heading) if 0 < len(text) <= MAX_TITLE)
+    return next(short, "").strip(" :：")
 
 
 def _amount(fact: Fact, value: Decimal, chinese: bool) -> str:
     """In the scale that the report prints it in, where the language has a word for that."""
     cell = fact.cell
+    if not any(map(str.isdigit, cell.text)):
+        return f"{'无' if chinese else 'Nil'} ({cell.text})"
     scales = _CHINESE_SCALES if chinese else {scale: it[0] for scale, it in _SCALES.items()}
     scale = cell.scale if cell.scale in scales else 1
     digits = f"{abs(value) / scale:,f}{scales.get(scale, '')}"
