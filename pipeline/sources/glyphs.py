@@ -14,6 +14,8 @@ from ..geometry import Box, hull
 GAP = 0.9  # a wider gap ends a phrase
 DOT = 0.25
 TALLEST_STRAY = 1.5
+
+FLAT = 1.3  # a blurred hyphen is still this much wider than tall; a dot is not
 LEADER_DOTS = 4
 MOST_STRAYS = 4000  # more than this is the grain of a picture
 
@@ -69,7 +71,7 @@ def _split(line: list[Box], em: float) -> list[Phrase]:
     """The line's phrases from left to right, without dot leaders and lone specks."""
 
     def is_dot(glyph: Box) -> bool:
-        return max(glyph.width, glyph.height) < DOT * em and glyph.width < 2 * glyph.height
+        return max(glyph.width, glyph.height) < DOT * em and glyph.width < FLAT * glyph.height
 
     phrases: list[Phrase] = []
     end = -np.inf

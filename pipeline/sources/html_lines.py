@@ -10,7 +10,7 @@ from .html_style import Look, Style, look_of, raised_text
 Element = Any  # lxml ships no types
 SPACE_WIDTH = 0.25  # ems
 _WIDE_SPACES = {"\xa0": SPACE_WIDTH, "\u2002": 0.5, "\u2003": 1.0, "\u3000": 1.0}
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\ufeff\xad"))
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\ufeff\xad"))
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,11 +4,13 @@ Images are grey arrays, and boxes are in pixels. `em` is the font size of the bo
 """
 
 import math
+from collections.abc import Sequence
+from itertools import combinations
 
 import cv2
 import numpy as np
 
-from ..geometry import Box
+from ..geometry import Box, shared_width
 
 INK = 185  # on whitened paper, anything darker is ink
 FAINT_INK = 215  # a hairline is paler than a letter
@@ -33,7 +35,7 @@ def whitened(grey: np.ndarray, stroke: int) -> np.ndarray:
     # A faint print is darkened, but never so much that the paper's grain becomes ink.
     blank = float(np.median(white[::4, ::4]))
     marks = white[white < blank - 35]
-    darkest = min(float(np.percentile(marks, 10)), 150) if marks.size else 0
+    darkest = min(float(np.percentile(marks, 2)), 150) if marks.size else 0
     curve = np.interp(np.arange(256), (darkest, max(blank, 200)), (0, 255))
     return cv2.LUT(white, curve.astype(np.uint8))
 
@@ -71,10 +73,9 @@ def turned(grey: np.ndarray, degrees: float) -> np.ndarray:
 
 
 def find_rules(white: np.ndarray, em: float, lines: list[Box]) -> tuple[list[Box], np.ndarray]:
-    """The rules, and a mask of their pixels. A stroke of a large letter in `lines` is none."""
+    """The rules, and a mask of their pixels. What lies within one of `lines` is lettering."""
     rules: list[Box] = []
     mask = np.zeros(white.shape, bool)
-    large = [line for line in lines if line.height > UPRIGHT_RULE_LENGTH * em]
     for level, length in ((True, RULE_LENGTH * em), (False, UPRIGHT_RULE_LENGTH * em)):
         along, across = (int(length), 1) if level else (1, int(length))
         runs = _opened(white < FAINT_INK, along, across)
@@ -82,10 +83,20 @@ def find_rules(white: np.ndarray, em: float, lines: list[Box]) -> tuple[list[Box
             part = window(box)
             long = max(box.width, box.height)
             thin = runs[part].sum() < RULE_THICKNESS * em * long
-            if thin and not any(it.holds(box) and long < it.height for it in large):
+            if thin and not any(_is_lettering(box, line, em) for line in lines):
                 rules.append(box)
                 mask[part] |= runs[part]
     return rules, cv2.dilate(mask.astype(np.uint8), np.ones((3, 3), np.uint8)).astype(bool)
+
+
+def _is_lettering(stroke: Box, line: Box, em: float) -> bool:
+    """Whether a straight stroke is the stem of a large letter, or letters blurred together."""
+    if not line.holds(stroke):
+        return False
+    if stroke.height > stroke.width:
+        return stroke.height < line.height
+    off_centre = abs(stroke.y0 + stroke.y1 - line.y0 - line.y1) / 2
+    return stroke.width < line.width + em and off_centre < 0.33 * line.height
 
 
 def pieces(mask: np.ndarray, least_area: float = 0) -> list[Box]:
@@ -94,8 +105,30 @@ def pieces(mask: np.ndarray, least_area: float = 0) -> list[Box]:
     return [Box(x, y, x + w, y + h) for x, y, w, h, area in stats if area >= least_area]
 
 
-def glyphs(white: np.ndarray, em: float) -> list[Box]:
-    return pieces(white < INK, SPECK * em * em)
+def glyphs(white: np.ndarray, em: float, lines: Sequence[Box] = ()) -> list[Box]:
+    """The blots of ink. Where tightly set `lines` touch, they are cut at the palest row between."""
+    mask = white < INK
+    for upper, lower in combinations(sorted(lines, key=lambda line: line.y0), 2):
+        if lower.y0 < upper.y1 < lower.y1 - em / 2 and shared_width(upper, lower) > 0:
+            left, right = max(upper.x0, lower.x0), min(upper.x1, lower.x1)
+            top, bottom = (upper.y0 + upper.y1) / 2, (lower.y0 + lower.y1) / 2
+            between = mask[window(Box(left, top, right, bottom))]
+            if len(between) > em / 2:
+                between[between.sum(1).argmin()] = False
+    return pieces(mask, SPECK * em * em)
+
+
+def cut_out(white: np.ndarray, box: Box, margin: int) -> np.ndarray:
+    """The ink in a box on clean paper, without the tips of the lines above and below.
+
+    A rule stays, since to erase it would cut the tail off a comma that touches it.
+    """
+    crop = white[window(Box(box.x0 - 1, box.y0 - 2, box.x1 + 1, box.y1 + 2))].copy()
+    for blot in pieces(crop < INK):
+        at_edge = blot.y0 == 0 or blot.y1 == len(crop)
+        if at_edge and blot.height < len(crop) / 4 and blot.width < len(crop) / 2:
+            crop[window(blot.padded(1))] = 255
+    return np.pad(crop, ((margin, margin), (margin - 1, margin)), constant_values=255)
 
 
 def stroke_width(white: np.ndarray) -> float:

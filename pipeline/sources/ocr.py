@@ -2,28 +2,36 @@
 
 import math
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from functools import partial
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
 from PIL import Image
 
-from ..geometry import Box, hull
+from ..geometry import Box, hull, shared_height
+from ..numerals import is_figure
 from ..sheet import Sheet, Word
 from . import ink
-from .glyphs import Phrase, find_phrases
+from .glyphs import FLAT, Phrase, find_phrases
 from .recognizer import Letter, confidence, find_lines, read_line
 
 LONGEST_SIDE = 3300  # pixels; a larger image is shrunk
 WIDEST_STROKE = 1 / 130  # of the page's longer side
 LINE_BOX = 1.3  # a found line's box is about this many ems tall
 ORIENTATION_LINES = 4
+THREADS = 4
 LEAST_CONFIDENCE = 0.5
 LEAST_STRAY_CONFIDENCE = 0.8
 SAME_SIZE = 0.16  # sizes measured from ink scatter by this share
 BOLD = 1.17  # times the page's usual stroke
 ASCENT = 0.8
+WORD_GAP = 0.4  # ems
+FEWEST_DOLLARS = 3
+
+_DOLLAR_AMOUNT = re.compile(r"\(?[$S]\(?\d+[.,]\d")
 
 # How far letters reach above and below the baseline, in ems; the first that matches counts.
 _HAN = r"[\u2e80-\u9fff\uac00-\ud7af]"
@@ -77,9 +85,10 @@ def read_scan(image: Image.Image, number: int, width: float, height: float) -> S
     em = median(line.height for line in lines) / LINE_BOX
     rules, ruled = ink.find_rules(white, em, lines)
     bare = np.where(ruled, np.uint8(255), white)
-    found, strays = find_phrases(ink.glyphs(bare, em), lines, em)
-    runs = [run for it in found if (run := _read(it, white, bare, em, LEAST_CONFIDENCE))]
-    runs += [run for it in strays if (run := _read(it, white, bare, em, LEAST_STRAY_CONFIDENCE))]
+    found, strays = find_phrases(ink.glyphs(bare, em, lines), lines, em)
+    least = [LEAST_CONFIDENCE] * len(found) + [LEAST_STRAY_CONFIDENCE] * len(strays)
+    with ThreadPoolExecutor(THREADS) as pool:
+        runs = list(filter(None, pool.map(partial(_read, white, bare, em), found + strays, least)))
 
     left, top = (white.shape[1] - width * zoom) / 2, (white.shape[0] - height * zoom) / 2
 
@@ -95,7 +104,27 @@ def read_scan(image: Image.Image, number: int, width: float, height: float) -> S
             Word(*in_points(x0, y0, x1, y0 + run.size), text, run.size / zoom, bold)
             for text, x0, x1 in run.words
         ]
+    _mend_dollars(sheet.words)
     return sheet
+
+
+def _mend_dollars(words: list[Word]) -> None:
+    """An S before a figure is a `$` whose stroke was too fine, on a page that has several."""
+    signs = [
+        word
+        for word, after in pairwise([*words, *words[-1:]])
+        if _DOLLAR_AMOUNT.match(word.text)
+        or (
+            word.text in ("$", "S", "s")
+            and shared_height(word, after) > 0
+            and is_figure(after.text)
+        )
+    ]
+    if len(signs) >= FEWEST_DOLLARS:
+        for word in signs:
+            word.text = (
+                re.sub("[Ss]", "$", word.text, count=1) if "$" not in word.text else word.text
+            )
 
 
 def _turns(white: np.ndarray, lines: list[Box]) -> int:
@@ -112,44 +141,50 @@ def _turns(white: np.ndarray, lines: list[Box]) -> int:
 
 
 def _read(
-    phrase: Phrase, white: np.ndarray, bare: np.ndarray, em: float, least: float
+    white: np.ndarray, bare: np.ndarray, em: float, phrase: Phrase, least: float
 ) -> _Run | None:
     """`bare` is `white` without rules. A size of 0 is one that the ink does not show."""
     box = hull(phrase)
     if box.height < 0.3 * em:
-        if len(phrase) > 2 or box.width < 1.5 * box.height or not 0.2 < box.width / em < 1.5:
+        if len(phrase) > 2 or box.width < FLAT * box.height or not 0.2 < box.width / em < 1.5:
             return None
         dash = "—" if box.width > 0.7 * em else "-"
         return _Run([(dash, box.x0, box.x1)], (box.y0 + box.y1) / 2 + 0.27 * em, 0, 0)
 
-    margin = round(0.25 * max(box.height, 0.8 * em))
-    # Rules stay in the crop: to erase one would cut the tail off a comma that touches it.
-    near = Box(box.x0 - 1, box.y0 - 2, box.x1 + 1, box.y1 + 2)
-    letters = read_line(np.pad(white[ink.window(near)], margin, constant_values=255))
+    margin = math.ceil(0.25 * max(box.height, 0.8 * em))
+    letters = read_line(ink.cut_out(white, box, margin))
     if confidence(letters) < least:
         return None
     text = "".join(letter.text for letter in letters)
     above, below = (next(n for it, n in reach if re.search(it, text)) for reach in (_ABOVE, _BELOW))
     size = (box.height - 1) / (above + below)  # blur adds about a pixel
-    words = _words(letters, phrase, max(near.x0, 0) - margin)
-    return _Run(words, box.y1 - below * size, size, ink.stroke_width(bare[ink.window(near)]))
+    words = _words(letters, phrase, box.x0 - margin, size)
+    stroke = ink.stroke_width(bare[ink.window(box.padded(2))])
+    return _Run(words, box.y1 - below * size, size if len(text) > 1 else 0, stroke)
 
 
-def _words(letters: list[Letter], phrase: Phrase, origin: float) -> list[tuple[str, float, float]]:
-    """Words end at the widest gap in the ink between the letters on each side of a space."""
-    words = [
-        list(run) for space, run in groupby(letters, lambda it: it.text.isspace()) if not space
-    ]
+def _words(
+    letters: list[Letter], phrase: Phrase, origin: float, size: float
+) -> list[tuple[str, float, float]]:
+    """A word ends at a space or at a wide gap, and its edge is that of its ink."""
     ends = np.maximum.accumulate([glyph.x1 for glyph in phrase]).tolist()
     gaps = [(end, glyph.x0) for end, glyph in zip(ends, phrase[1:], strict=False)]
-    edges = [phrase[0].x0]
-    for before, after in pairwise(words):
-        left, right = origin + before[-1].x, origin + after[0].x
-        between = [gap for gap in gaps if gap[1] > left and gap[0] < right]
-        guess = ((2 * left + right) / 3, (left + 2 * right) / 3)
-        edges += max(between, key=lambda gap: gap[1] - gap[0], default=guess)
+    inked = [(n, letter) for n, letter in enumerate(letters) if not letter.text.isspace()]
+    texts, edges = [inked[0][1].text], [phrase[0].x0]
+    for (m, before), (n, after) in pairwise(inked):
+        left, right = origin + before.x, origin + after.x
+        between = [gap for gap in gaps if left < sum(gap) / 2 < right]
+        guess = ((3 * left + 2 * right) / 5, (2 * left + 3 * right) / 5)
+        start, stop = max(between, key=lambda gap: gap[1] - gap[0], default=guess)
+        # Chinese punctuation has white around it, and so has a digit 1 in a column of figures.
+        pair = before.text + after.text
+        if n > m + 1 or (
+            stop - start > WORD_GAP * size and pair.isascii() and any(map(str.isalpha, pair))
+        ):
+            texts.append("")
+            edges += [start, stop]
+        texts[-1] += after.text
     edges = np.maximum.accumulate([*edges, ends[-1]]).tolist()
-    texts = ["".join(letter.text for letter in word) for word in words]
     return list(zip(texts, edges[::2], edges[1::2], strict=True))
 
 

@@ -42,6 +42,9 @@ def _networks() -> tuple[TextDetector, TextRecognizer]:
     for part in (config.Det, config.Rec):
         part.engine_cfg = config.EngineConfig.onnxruntime
         part.model_root_dir = config.Global.model_root_dir
+    # A line is too small to share among threads: callers read several lines at once instead.
+    config.Rec.engine_cfg.intra_op_num_threads = 1
+    config.Rec.engine_cfg.enable_cpu_mem_arena = True
     return TextDetector(config.Det), TextRecognizer(config.Rec)
 
 

@@ -77,7 +77,7 @@ def _otsl(band: list[Cell], width: int) -> str:
 def _key(text: str) -> str:
     """What two readings must share to agree; nothing for a dash or a lone sign."""
     if numeral := parse(text) or parse(text, ","):
-        return f"={numeral.number}" if re.search(r"\d", text) else ""
+        return f"={numeral.number} {_ending(text)}" if re.search(r"\d", text) else ""
     text = unicodedata.normalize("NFKC", text).casefold()
     return "".join(text.split()) if re.search(r"\w", text) else ""
 
@@ -98,7 +98,9 @@ def _changes(band: list[Cell], texts: list[str], scan: TableScan) -> Iterator[Ce
             rival = offered[0] if one_for_one else _most_alike(cell.text, offered)
             if rival is not None:
                 offered.remove(rival)
-                yield _settled(cell, rival)
+                yield _settled(
+                    cell, rival, [it for it in cells if it.col == cell.col and it != cell]
+                )
         if offered:
             start = (cells[i0 - 1].row, cells[i0 - 1].col) if i0 else (band[0].row, 0)
             stop = (cells[i1].row, cells[i1].col) if i1 < len(cells) else (band[-1].row + 1, 0)
@@ -122,15 +124,30 @@ def _most_alike(text: str, offered: list[str]) -> str | None:
     return max(alike, key=lambda it: _likeness(text, it), default=None)
 
 
-def _settled(cell: Cell, rival: str) -> Cell:
-    """A garbled figure is replaced, and is sure if its digits and sign were already the same."""
-    if is_figure(cell.text) or _likeness(cell.text, rival) < ALIKE:
-        return replace(cell, unsure=True)
+def _settled(cell: Cell, rival: str, column: list[Cell]) -> Cell:
+    """A garbled figure is replaced, and is sure if its digits and sign were already the same.
+
+    Where one reading has a point and the other a comma, the rest of the column decides.
+    """
     ours, theirs = (
         (re.sub(r"\D", "", text.translate(_LOOKALIKES)), bool(re.search(r"[-−()]", text)))
         for text in (cell.text, rival)
     )
-    return replace(cell, text=rival, unsure=ours != theirs)
+    if not is_figure(cell.text) and _likeness(cell.text, rival) >= ALIKE:
+        return replace(cell, text=rival, unsure=ours != theirs)
+    if ours == theirs:
+        endings = {_ending(it.text) for it in column if is_amount(it.text)} - {None}
+        if endings == {_ending(cell.text)}:
+            return cell
+        if endings == {_ending(rival)}:
+            return replace(cell, text=rival)
+    return replace(cell, unsure=True)
+
+
+def _ending(text: str) -> str | None:
+    """A figure's last separator, with a 0 for each digit after it."""
+    groups = re.findall(r"[.,]\d+", text)
+    return re.sub(r"\d", "0", groups[-1]) if groups else None
 
 
 def _missed(offered: list[str], inked: list[Cell]) -> Iterator[Cell]:

@@ -61,7 +61,7 @@ class TableScan:
                         yield self._cell(slot, box)
 
     def _cell(self, slot: Slot, box: Box) -> Cell:
-        pixels = np.pad(self._white[ink.window(box)], round(self.em / 4), constant_values=255)
+        pixels = ink.cut_out(self._white, box, math.ceil(self.em / 4))
         text = "".join(letter.text for letter in read_line(pixels))
         bbox = Box(*(round(edge / self.zoom, 2) for edge in self.to_page(box)))
         return Cell(*slot, text, page=self.table.page, bbox=bbox)

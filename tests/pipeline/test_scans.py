@@ -112,6 +112,13 @@ def test_a_different_digit_is_marked_and_not_replaced(reader_says):
     assert marked(reread(misread({"1,235.83": "1,285.83"}), PAGE, DPI)) == ["1,285.83"]
 
 
+def test_the_column_decides_between_a_point_and_a_comma(reader_says):
+    reader_says(ROWS)
+    assert reread(misread({"(38.20)": "(38,20)"}), PAGE, DPI) == TABLE
+    reader_says([[text.replace("38.", "38,") for text in row] for row in ROWS])
+    assert reread(TABLE, PAGE, DPI) == TABLE
+
+
 @pytest.mark.parametrize("turns", range(4))
 def test_a_missed_figure_gets_the_box_of_its_ink(reader_says, turns):
     reader_says(ROWS)
