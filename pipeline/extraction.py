@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ..vision.errors import CrossfootError
-from .document import Document, Page
+from .document import Block, Document, Page
 from .layout.outline import Outline
 from .layout.page import read_sheet
 from .layout.paragraphs import Paragraph
@@ -16,7 +16,7 @@ from .sources.images import ImageFile
 from .sources.pdf import Pdf, open_pages
 from .sources.suffixes import MARKUP_SUFFIXES, SUFFIXES
 from .tables.grid import Fragment
-from .tables.joins import join_fragments
+from .tables.joins import join_fragments, stranded_head
 
 Progress = Callable[[int, int], None]
 Reading = tuple[Page, list[Paragraph | Fragment]]
@@ -57,15 +57,29 @@ def extract(
         readings += batch
         if progress:
             progress(len(readings), count)
+    blocks, tables = join_fragments(_in_order(readings))
+    return interpret(path.name, [page for page, _ in readings], blocks, tables)
+
+
+def _in_order(readings: list[Reading]) -> list[Block | Fragment]:
+    """Every paragraph with its role, and every part of a table."""
     outline = Outline(
         [(page, [it for it in items if isinstance(it, Paragraph)]) for page, items in readings]
     )
-    blocks, tables = join_fragments(
-        outline.block(item, page) if isinstance(item, Paragraph) else item
-        for page, items in readings
-        for item in items
-    )
-    return interpret(path.name, [page for page, _ in readings], blocks, tables)
+    ordered: list[Block | Fragment] = []
+    last: tuple[int, Paragraph, Page] | None = None  # the latest paragraph of the body
+    for page, items in readings:
+        for item in items:
+            if isinstance(item, Paragraph):
+                ordered.append(block := outline.block(item, page))
+                last = last if block.kind == "running_head" else (len(ordered) - 1, item, page)
+                continue
+            if last and last[1].spaced and last[2].number == page.number - 1:
+                at, paragraph, before = last
+                ordered[at] = stranded_head(paragraph.spaced, before, item) or ordered[at]
+            ordered.append(item)
+            last = None
+    return ordered
 
 
 def _check(path: Path) -> None:

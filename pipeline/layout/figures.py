@@ -1,14 +1,19 @@
 """Pictures and charts, and the labels that are printed in them."""
 
+from collections import defaultdict
+
 from ..geometry import Box, hull, shared_height, shared_width
 from ..sheet import Sheet
 from ..tables.grid import Fragment
 from .paragraphs import Paragraph
+from .phrases import Phrase
 
 SMALLEST = 50.0  # points; anything smaller is a logo or an ornament
 NEAR = 12.0  # points between the strokes of one drawing
 BACKDROP = 0.8  # a picture with this share of the page's height lies behind the text
 LABEL_LENGTH = 60  # characters; longer text makes a picture a mere background
+LABEL_REACH = 1.8  # ems from the bars to their figures and their axis
+BARS = 3
 MAX_PIECES = 2_000
 
 
@@ -16,20 +21,59 @@ def foreground(sheet: Sheet) -> list[Box]:
     return [box for box in sheet.pictures[:MAX_PIECES] if box.height < BACKDROP * sheet.height]
 
 
-def with_figures(items: list[Paragraph | Fragment], sheet: Sheet) -> list[Paragraph | Fragment]:
-    """The items with each figure in its place, holding its labels."""
-    for drawn in _drawings(foreground(sheet)):
+def bar_charts(sheet: Sheet) -> list[Box]:
+    """Bars are equally thick, start from one line and end at different ones."""
+    charts = []
+    upright = [(fill.width, fill.y1, fill.height, fill) for fill in sheet.fills]
+    lying = [(fill.height, fill.x0, fill.width, fill) for fill in sheet.fills]
+    for fills, least in ((upright, BARS), (lying, BARS + 1)):
+        groups: dict[tuple[int, int], dict[int, Box]] = defaultdict(dict)
+        for thickness, foot, length, fill in fills:
+            groups[round(thickness), round(foot)][round(length / 2)] = fill
+        for (thickness, _), by_length in groups.items():
+            bars = list(by_length.values())
+            if len(bars) < least or not any(
+                min(bar.width, bar.height) * 1.5 < max(bar.width, bar.height) for bar in bars
+            ):
+                continue
+            worded = (w for w in sheet.words if len(w.text) > 1 and w.text[-1].isalpha())
+            if not any(bar.holds(word) for word in worded for bar in bars):
+                box = hull(bars)
+                shared = shared_width if fills is upright else shared_height
+                stacked = [
+                    f for t, _, _, f in fills if round(t) == thickness and shared(f, box) > 0
+                ]
+                charts += [
+                    near for near in _drawings([box, *stacked], reach=1.0) if near.holds(box)
+                ]
+    return charts
+
+
+def chart_labels(chart: Box, phrases: list[Phrase]) -> list[Phrase]:
+    return [p for p in phrases if not p.prose and chart.padded(LABEL_REACH * p.size).holds(p)]
+
+
+def with_figures(
+    items: list[Paragraph | Fragment], sheet: Sheet, charts: dict[Box, str]
+) -> list[Paragraph | Fragment]:
+    """The items with each figure in its place, holding its labels. Charts come with theirs."""
+    others = [box for box in _drawings(foreground(sheet)) if not any(c.holds(box) for c in charts)]
+    for drawn in [*charts, *others]:
         box = sheet.displayed(drawn)
         boxes = [item.box if isinstance(item, Paragraph) else item.table.bbox for item in items]
         inside = [at for at, other in enumerate(boxes) if other and box.holds(other)]
         labels = [it for at in inside if isinstance(it := items[at], Paragraph) and _is_label(it)]
-        if len(labels) < len(inside):
+        if drawn in charts:
+            inside, labels = [], []
+        elif len(labels) < len(inside):
             continue
         below = (
             at for at, b in enumerate(boxes) if b and b.y0 >= box.y0 and shared_width(b, box) > 0
         )
         place = inside[0] if inside else next(below, len(items))
-        figure = Paragraph("figure", " ".join(label.text for label in labels), box)
+        figure = Paragraph(
+            "figure", charts.get(drawn) or " ".join(label.text for label in labels), box
+        )
         rest = [item for at, item in enumerate(items) if at not in inside]
         items = [*rest[:place], figure, *rest[place:]]
     return items
@@ -39,10 +83,10 @@ def _is_label(paragraph: Paragraph) -> bool:
     return paragraph.kind != "caption" and len(paragraph.text) < LABEL_LENGTH and not paragraph.bold
 
 
-def _drawings(pieces: list[Box]) -> list[Box]:
+def _drawings(pieces: list[Box], reach: float = NEAR) -> list[Box]:
     """Pieces that lie near one another, as one box each."""
     boxes: list[Box] = []
     for piece in pieces:
-        near = [b for b in boxes if min(shared_width(b, piece), shared_height(b, piece)) > -NEAR]
+        near = [b for b in boxes if min(shared_width(b, piece), shared_height(b, piece)) > -reach]
         boxes = [*(box for box in boxes if box not in near), hull([piece, *near])]
     return [box for box in boxes if min(box.width, box.height) >= SMALLEST]

@@ -41,14 +41,24 @@ class Outline:
     def __init__(self, pages: Sequence[tuple[Page, list[Paragraph]]]) -> None:
         sizes: Counter[float] = Counter()
         seen: dict[tuple[str, int], set[int]] = defaultdict(set)
+        closing: dict[str, list[Paragraph]] = defaultdict(list)
         for page, paragraphs in pages:
             for paragraph in paragraphs:
                 sizes[round(paragraph.size, 1)] += len(paragraph.text)
                 if _in_margin(paragraph, page):
                     seen[_signature(paragraph)].add(page.number)
+            # A footer that follows the text, wherever that ends, stands last on its page.
+            for paragraph in paragraphs[-1:]:
+                closing[_signature(paragraph)[0]].append(paragraph)
         self._body = sizes.most_common(1)[0][0] if sizes else 0.0
         repeats = min(REPEATS, max(2, len(pages)))
         self._running = {key for key, numbers in seen.items() if len(numbers) >= repeats}
+        self._footers = {
+            id(paragraph)
+            for found in closing.values()
+            for paragraph in found
+            if len(found) >= 2 * REPEATS and paragraph.lines == 1 and paragraph.kind != "figure"
+        }
         self._styles = _ranked(
             _style(paragraph)
             for page, paragraphs in pages
@@ -67,6 +77,8 @@ class Outline:
         text = paragraph.text
         if paragraph.kind in ("figure", "running_head"):
             return paragraph.kind
+        if id(paragraph) in self._footers:
+            return "running_head"
         if _in_margin(paragraph, page) and (
             _PAGE_NUMBER.fullmatch(text) or _signature(paragraph) in self._running
         ):

@@ -3,79 +3,69 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from statistics import median
 
 from ..geometry import Box, hull
-from ..sheet import Sheet, Word
+from ..sheet import Sheet
+from ..tables.boxed import find_boxed
 from ..tables.grid import Fragment, Grid, grid_to_fragment
-from ..tables.lattice import bounds_its_cells, find_frames, frame_to_grid
-from ..tables.ruling import Ruling, find_ruling
+from ..tables.ruling import find_ruling
 from ..tables.unboxed import find_unboxed
 from ..tables.verdicts import Judge
-from .figures import foreground, with_figures
+from .figures import bar_charts, chart_labels, foreground, with_figures
 from .paragraphs import Paragraph, lines_to_paragraphs
 from .phrases import Line, join_lines, phrases_to_lines, words_to_phrases
-from .zones import Zone, margin_notes, split_zones
+from .zones import Zone, margin_notes, page_zones
 
-LABEL_REACH = 40.0  # points to the left of a frame in which its row labels may end
+Item = Paragraph | Fragment
+
+FOOTNOTE_SIZE = 0.92  # of the size of the column above
 
 
-def read_sheet(
-    sheet: Sheet, locate: Callable[[], list[Box]] | None = None
-) -> list[Paragraph | Fragment]:
+def read_sheet(sheet: Sheet, locate: Callable[[], list[Box]] | None = None) -> list[Item]:
     """What the sheet holds, in reading order, with boxes as displayed.
 
     `locate` gives a layout model's table boxes. It is called only if geometry is unsure.
     """
     ruling = find_ruling(sheet)
-    boxed, words = _boxed_tables(sheet.words, ruling)
+    boxed, words = find_boxed(sheet, ruling)
     phrases = words_to_phrases(words, ruling.down)
     tabs = margin_notes(phrases, sheet.width)
     phrases = [phrase for phrase in phrases if phrase not in tabs] if tabs else phrases
-    judge = Judge(ruling, foreground(sheet), sheet.fills, locate and cache(locate))
-    items: list[Paragraph | Fragment] = []
-    for zone in split_zones(Zone(phrases, list(boxed))):
-        lines = phrases_to_lines(zone.phrases, ruling.down)
-        measure = max((line.x1 for line in lines), default=0.0)
-        for box in [*sorted(zone.boxes, key=lambda box: box.y0), None]:
-            above = [line for line in lines if box is None or line.y0 < box.y0]
-            lines = lines[len(above) :]
-            items += _flow(
-                find_unboxed(
-                    above,
-                    ruling,
-                    judge,
-                    before_table=box is not None,
-                    after_table=bool(items) and isinstance(items[-1], Fragment),
-                ),
-                measure,
-                sheet,
-            )
-            if box:
-                items.append(grid_to_fragment(boxed[box], sheet))
+    charts = {}
+    for bars in bar_charts(sheet):
+        if labels := chart_labels(bars, phrases):
+            charts[hull([bars, *labels])] = " ".join(line.text for line in phrases_to_lines(labels))
+            phrases = [phrase for phrase in phrases if phrase not in labels]
+    judge = Judge(ruling, foreground(sheet) + list(charts), locate and cache(locate))
+    *columns, last = [
+        _read_zone(zone, boxed, judge, sheet)
+        for zone in page_zones(Zone(phrases, list(boxed)), sheet.height)
+    ]
+    items: list[Item] = []
+    footnotes: list[Item] = []
+    for column in columns:
+        start = _footnotes_start(column, sheet)
+        items += column[:start]
+        footnotes += column[start:]
+    items += footnotes + last
     if tabs:
         text = join_lines(tab.text for tab in tabs)
         items.append(Paragraph("running_head", text, sheet.displayed(hull(tabs))))
-    return with_figures(items, sheet)
+    return with_figures(items, sheet, charts)
 
 
-def _boxed_tables(words: list[Word], ruling: Ruling) -> tuple[dict[Box, Grid], list[Word]]:
-    """The fully ruled tables, and the words outside them."""
-    grids = {}
-    for across, down in find_frames(ruling):
-        box = hull(across + down)
-        inside = [word for word in words if box.holds(word)]
-        left = Box(box.x0 - LABEL_REACH, box.y0, box.x0, box.y1)
-        grid = frame_to_grid(across, down, inside)
-        if grid and bounds_its_cells(grid, [word for word in words if left.holds(word)]):
-            grids[box] = grid
-            taken = set(inside)
-            words = [word for word in words if word not in taken]
-    return grids, words
+def _read_zone(zone: Zone, boxed: dict[Box, Grid], judge: Judge, sheet: Sheet) -> list[Item]:
+    lines = phrases_to_lines(zone.phrases, judge.ruling.down)
+    measure = max((line.x1 for line in lines), default=0.0)
+    found: list[Line | Grid] = []
+    for box in [*sorted(zone.boxes, key=lambda box: box.y0), None]:
+        above = [line for line in lines if box is None or line.y0 < box.y0]
+        lines = lines[len(above) :]
+        found += find_unboxed(above, judge, after_table=bool(found), before_table=box is not None)
+        found += [boxed[box]] if box else []
 
-
-def _flow(found: list[Line | Grid], measure: float, sheet: Sheet) -> list[Paragraph | Fragment]:
-    items: list[Paragraph | Fragment] = []
-    lines: list[Line] = []
+    items: list[Item] = []
     for item in [*found, None]:
         if isinstance(item, Line):
             lines.append(item)
@@ -86,3 +76,15 @@ def _flow(found: list[Line | Grid], measure: float, sheet: Sheet) -> list[Paragr
         if item:
             items.append(grid_to_fragment(item, sheet))
     return items
+
+
+def _footnotes_start(column: list[Item], sheet: Sheet) -> int:
+    """The small type at a column's foot, which is read after the text of all the columns."""
+    sizes = [item.size for item in column if isinstance(item, Paragraph) and item.lines > 2]
+    small = FOOTNOTE_SIZE * median(sizes[:2]) if sizes else 0
+    start = len(column)
+    while start and isinstance(item := column[start - 1], Paragraph):
+        if item.size >= small or item.box.y0 < sheet.height / 2 or item.kind == "caption":
+            break
+        start -= 1
+    return len(column) if start and isinstance(column[start - 1], Fragment) else start

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ..document import BlockKind
 from ..geometry import Box, hull
-from ..tables.regions import CAPTION
+from ..tables.regions import CAPTION, has_columns
 from .phrases import LIST_MARKER, Line, join_lines
 
 LEADING = 0.45  # ems of white between lines, where a page shows no habit of its own
@@ -32,6 +32,7 @@ class Paragraph:
     size: float = 0.0
     bold: bool = False
     lines: int = 1
+    spaced: tuple[Line, ...] = ()  # its lines, if they are set in columns as a table's head is
 
 
 def lines_to_paragraphs(lines: list[Line], measure: float) -> list[Paragraph]:
@@ -85,4 +86,12 @@ def _paragraph(run: list[Line]) -> Paragraph:
         if _is_item(run[0])
         else "paragraph"
     )
-    return Paragraph(kind, text, hull(run), run[0].size, all(line.bold for line in run), len(run))
+    return Paragraph(
+        kind,
+        text,
+        hull(run),
+        run[0].size,
+        all(line.bold for line in run),
+        len(run),
+        tuple(run) if has_columns(run[-1]) and len(run) < 4 else (),
+    )

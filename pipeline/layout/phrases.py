@@ -9,7 +9,8 @@ from ..numerals import SUPERSCRIPTS, is_figure
 from ..sheet import Word
 
 PHRASE_GAP = 0.75  # wider than any space between words, even in justified or typewritten text
-SPACE = 0.12  # narrower than any space between words
+SPACE = 0.06  # narrower than any space between words
+HAIR = 0.15  # a distance that no reader sees
 SAME_LINE = 0.5  # share of the smaller height by which two things on one line overlap
 MARK_SIZE = 0.85  # a footnote mark is smaller than this share of its text
 MARK_RISE = 0.15  # and is raised by this much
@@ -177,7 +178,7 @@ def _mended(row: list[Phrase], walls: Sequence[Box]) -> list[Phrase]:
     words: list[Word] = []
     for word in sorted((w for phrase in row for w in phrase.words), key=lambda word: word.x0):
         # Text drawn twice, a hair apart, imitates bold type.
-        if not words or word.text != words[-1].text or word.x0 - words[-1].x0 > SPACE * word.size:
+        if not words or word.text != words[-1].text or word.x0 - words[-1].x0 > HAIR * word.size:
             words.append(word)
     return words_to_phrases(words, walls)
 
@@ -185,6 +186,6 @@ def _mended(row: list[Phrase], walls: Sequence[Box]) -> list[Phrase]:
 def _justified(row: list[Phrase]) -> bool:
     """Whether these are the words of one line of prose, spread by equal spaces."""
     gaps = [(b.x0 - a.x1) / a.size for a, b in pairwise(row)]
-    if len(gaps) < 2 or max(gaps) > WIDEST_SPACE or max(gaps) - min(gaps) > SPACE:
+    if len(gaps) < 2 or max(gaps) > WIDEST_SPACE or max(gaps) - min(gaps) > HAIR:
         return False
     return 3 * sum(phrase.text[0].islower() for phrase in row) > len(row)

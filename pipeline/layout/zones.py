@@ -6,18 +6,24 @@ A gutter is told from the gap between two columns of a table by the running text
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import takewhile
 
-from ..geometry import Box, Placed
+from ..geometry import Box, Placed, shared_height
+from ..vocabulary import says
 from .phrases import Phrase, on_one_line, phrases_to_lines
 
 COLUMN_LINES = 3  # this many lines of text, flush left, make the edge of a column
 COLUMN_WIDTH = 9.0  # ems; anything narrower is a column of a table or of list markers
 GUTTER = 0.7  # ems
+RAGGED = 1.0  # ems by which centred or hanging lines stand out from a column's edge
 FLUSH = 2.5  # ems; an indented line still belongs to its column
 BRIDGING_ROWS = 2  # rows with a label on one side and a figure on the other make a table
+OWN_BASELINES = 0.6  # with fewer of their lines level, two sides are not one table
 BLANK = 1.2  # ems of white across both columns, which may end them
 MARGIN = 0.085  # share of the page's width
 TAB_LETTERS = 6
+HEAD_MARGIN = 0.1  # share of its height
 MAX_DEPTH = 12
 
 
@@ -39,8 +45,28 @@ def margin_notes(phrases: list[Phrase], width: float) -> list[Phrase]:
     return notes
 
 
-def split_zones(zone: Zone, depth: int = 0) -> list[Zone]:
-    """Zones in reading order."""
+def page_zones(page: Zone, height: float) -> list[Zone]:
+    """Zones in reading order. A lone line at the top or the foot belongs to no column."""
+    phrases = sorted(page.phrases, key=lambda phrase: phrase.y0)
+    ends = []
+    for ordered in (phrases, phrases[::-1]):
+        line = list(takewhile(partial(on_one_line, ordered[0]), ordered)) if ordered else []
+        after = ordered[len(line) : len(line) + 1]
+        outer = after and not HEAD_MARGIN * height < line[0].y0 < (1 - HEAD_MARGIN) * height
+        apart = outer and -shared_height(line[0], after[0]) > BLANK * line[0].size
+        ends.append(
+            line
+            if apart
+            and len(line) < 3
+            and not any(b.y0 < line[0].y0 < height / 2 for b in page.boxes)
+            else []
+        )
+    body = Zone([p for p in page.phrases if p not in ends[0] and p not in ends[1]], page.boxes)
+    zones = _split(body)
+    return [Zone(ends[0]), *zones, Zone(ends[1])] if len(zones) > 1 else [page]
+
+
+def _split(zone: Zone, depth: int = 0) -> list[Zone]:
     gutter = max(_gutters(zone), key=lambda box: box.height, default=None)
     if gutter is None or depth == MAX_DEPTH:
         return [zone] if zone.phrases or zone.boxes else []
@@ -54,7 +80,7 @@ def split_zones(zone: Zone, depth: int = 0) -> list[Zone]:
         parts[side(phrase)].phrases.append(phrase)
     for box in zone.boxes:
         parts[side(box)].boxes.append(box)
-    return [piece for part in parts for piece in split_zones(part, depth + 1)]
+    return [piece for part in parts for piece in _split(part, depth + 1)]
 
 
 def _gutters(zone: Zone) -> Iterator[Box]:
@@ -71,11 +97,17 @@ def _gutters(zone: Zone) -> Iterator[Box]:
         if len(flush) < COLUMN_LINES:
             continue
         edge, size = min(phrase.x0 for phrase in flush), min(phrase.size for phrase in flush)
+        top, bottom = (
+            min(p.y0 for p in flush) - FLUSH * size,
+            max(p.y1 for p in flush) + FLUSH * size,
+        )
+        edge = min(
+            p.x0 for p in zone.phrases if p.x0 > edge - RAGGED * size and top < p.y0 < bottom
+        )
         for stretch in _clear_stretches(things, edge - GUTTER * size, edge - 0.5):
             for part in _between_tables(stretch, edge, size):
                 if _parts_columns(part, edge, size):
-                    top, bottom = min(it.y0 for it in part), max(it.y1 for it in part)
-                    yield Box(edge - 0.5, top, edge, bottom)
+                    yield Box(edge - 0.5, part[0].y0, edge, max(it.y1 for it in part))
 
 
 def _clear_stretches(things: list[Placed], x0: float, x1: float) -> Iterator[list[Placed]]:
@@ -148,12 +180,35 @@ def _parts_columns(part: list[Placed], edge: float, size: float) -> bool:
     texts = [_running_text(side) for side in (left, right)]
     if min(texts) >= COLUMN_LINES:
         return True
+    if _two_tables(left, right, edge):
+        return True
     if max(texts) < COLUMN_LINES or len(flush) < COLUMN_LINES:
         return False
     # Beside a table or a picture, running text keeps baselines of its own.
     few, many = sorted((left, flush), key=len)
     level = sum(any(abs(a.y1 - b.y1) < 0.1 * size for b in many) for a in few)
-    return level < 0.6 * len(few)
+    return level < OWN_BASELINES * len(few)
+
+
+def _two_tables(left: Sequence[Placed], right: Sequence[Placed], edge: float) -> bool:
+    """Whether each side has rows of figures with labels of its own, and totals of its own."""
+    sides = [
+        phrases_to_lines(it for it in side if isinstance(it, Phrase)) for side in (left, right)
+    ]
+    rows = [
+        [line for line in side if line.phrases[-1].figure and not line.phrases[0].figure]
+        for side in sides
+    ]
+    labels = [row.phrases[0].text for row in rows[1] if row.x0 - edge < FLUSH * row.size]
+    if min(len(rows[0]), len(labels)) < COLUMN_LINES:
+        return False
+    level = sum(any(abs(a.y1 - b.y1) < 0.1 * a.size for b in sides[0]) for a in rows[1])
+    return (
+        level < OWN_BASELINES * len(rows[1])
+        or any(says(label, "total") for label in labels[:-1])
+        and len(set(labels)) > OWN_BASELINES * len(labels)
+        and sum(not line.phrases[-1].figure for line in sides[0]) < len(rows[0])
+    )
 
 
 def _running_text(side: Sequence[Placed]) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from ..document import Block, Entity, Statement, Table
+from ..numerals import is_amount
 from ..vocabulary import pattern, says, statement_named
 from .paths import clean_label
 
@@ -19,7 +20,7 @@ _SENTENCE = re.compile(
     r"|classifi\w+|information|data|components|details|supplemental|selected|summar\w+|impact|analysis)\b(?![^(]*\))"
     r"|如下|项目|补充|日后|分析|情况|注释"
 )
-_NO_TITLE = re.compile(r"[√□☑]|^\(.*\)$|^编制单位|^[\d\W]*$")
+_NO_TITLE = re.compile(r"[√□☑]|^\(.*\)$|^编制单位|^[\d\W年月日]*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +34,19 @@ class Captioned:
 def caption_tables(blocks: Sequence[Block], tables: Sequence[Table]) -> list[Captioned]:
     found: dict[int, Captioned] = {}
     above: list[Block] = []
-    heading = standing = ""
+    heading: Block | None = None
+    standing = ""
     entity: Entity | None = None  # of the section, as in notes to the parent's statements
     previous: Captioned | None = None
     for index, block in enumerate(blocks):
         if block.table is None:
             above.append(block)
             if block.kind == "heading" and not _NO_TITLE.search(block.text):
-                heading = block.text
-                if re.search(r"(?i)notes to|financial (statements|information)|注释|附注", heading):
-                    entity = _entity(heading)
+                heading = block
+                if re.search(
+                    r"(?i)notes to|financial (statements|information)|注释|附注", block.text
+                ):
+                    entity = _entity(block.text)
             if len(block.text) < 2 * SENTENCE_LENGTH and says(block.text, "standing_note"):
                 standing = unit_note(block.text) or standing
             continue
@@ -50,7 +54,8 @@ def caption_tables(blocks: Sequence[Block], tables: Sequence[Table]) -> list[Cap
             table = tables[block.table]
             near = _near(above, block.page)
             below = blocks[index + 1 : index + 2]
-            captioned = _caption(table, near, heading, previous)
+            recent = heading and (block.page or 0) - (heading.page or 0) < 2
+            captioned = _caption(table, near, heading.text if heading and recent else "", previous)
             table = captioned.table
             if (
                 below
@@ -60,7 +65,9 @@ def caption_tables(blocks: Sequence[Block], tables: Sequence[Table]) -> list[Cap
             ):
                 table = replace(table, title=below[0].text)
             table = replace(
-                table, unit_note=table.unit_note or standing, entity=table.entity or entity
+                table,
+                unit_note=table.unit_note or (standing if _is_financial(table) else ""),
+                entity=table.entity or entity,
             )
             previous = found[block.table] = replace(captioned, table=table)
         above = []
@@ -71,6 +78,15 @@ def unit_note(text: str) -> str:
     """The last statement of scale in a text, such as "(in millions)"."""
     notes = [match[0].strip() for match in pattern("unit_note").finditer(text[-SENTENCE_LENGTH:])]
     return notes[-1] if notes else ""
+
+
+def _is_financial(table: Table) -> bool:
+    return any(
+        cell.text[0] in "$€£¥"
+        or (cell.col == 0 and says(cell.text, "total"))
+        or (is_amount(cell.text) and not cell.text.isdecimal() and "," in cell.text)
+        for cell in table.cells
+    )
 
 
 def _near(above: list[Block], page: int | None) -> list[Block]:
@@ -119,7 +135,8 @@ def _caption(
     ):
         title = ""
     title = (title or heading)[:SENTENCE_LENGTH].rstrip(":： ")
-    return Captioned(replace(table, title=title, unit_note=note), tuple(lead[:3]))
+    own = tuple(text for text in lead[:3] if text not in running)
+    return Captioned(replace(table, title=title, unit_note=note), own)
 
 
 def _leading_texts(table: Table) -> list[str]:

@@ -34,14 +34,23 @@ def date_figures(
     if table.statement and lead.year and not any(map(dates_in, sum(paths.cols.values(), ()))):
         months = lead.months or (report.months if report else None)
         report = fiscal.period(lead._replace(months=months))
-    known: dict[tuple[Clues, int], Period | None] = {}
+    known: dict[tuple[Clues, tuple[str, ...], bool], Period | None] = {}
     periods = {}
     for row, col in slots:
-        key = rows.get(row, Clues()), col
+        heads = paths.heads(row, col)
+        key = (
+            rows.get(row, Clues()),
+            heads,
+            says(paths.labels[row], "instant") and row in rows and bool(rows[row].year),
+        )
         if key not in known:
-            heads = paths.cols.get(col, ())
+            instant = (
+                key[2]
+                or table.statement == "balance_sheet"
+                or any(says(head, "instant") and not clues_in(head).months for head in heads)
+            )
             period = _period(heads, key[0], stub, lead, fiscal, report, captioned.lead)
-            if period and table.statement == "balance_sheet":
+            if period and instant:
                 period = replace(period, months=None)
             elif period and table.statement and table.statement != "equity" and not period.months:
                 period = replace(period, months=report.months if report else None)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from ..document import Block, Cell, Document, Page, Slot, Table
-from ..numerals import DecimalMark, Numeral, decimal_mark, is_year, parse
+from ..numerals import DecimalMark, Numeral, decimal_mark, is_amount, is_year, parse
 from ..vocabulary import says
 from .captions import Captioned, caption_tables
 from .dating import date_figures
@@ -44,6 +44,15 @@ def interpret(
     )
 
 
+def totals_holding(table: Table) -> int:
+    """How many sums hold in a raw table, read on its own. It ranks rival readings of one grid."""
+    table = with_heads(table)
+    paths = find_paths(table)
+    numerals = _numerals(table, paths, decimal_mark(cell.text for cell in table.cells))
+    typed = _typed(Captioned(table, ()), paths, numerals, Identity())
+    return sum(check.holds for check in typed.checks)
+
+
 def _numerals(table: Table, paths: Paths, mark: DecimalMark) -> dict[Slot, Numeral]:
     """The cells that are figures: not labels, heads, note references or columns of years."""
     columns: dict[int, list[Cell]] = defaultdict(list)
@@ -53,10 +62,12 @@ def _numerals(table: Table, paths: Paths, mark: DecimalMark) -> dict[Slot, Numer
     numerals = {}
     for col, cells in columns.items():
         heads = paths.cols.get(col, ())
-        if heads and says(heads[-1], "reference_column"):
+        if heads and (
+            says(heads[-1], "reference_column") or (paths.folds and heads == paths.cols[0])
+        ):
             continue
         grouped = any(len(cell.text) > 4 and cell.text[-4] in ",. " for cell in cells)
-        years = grouped or 2 * sum(is_year(cell.text) for cell in cells) > len(cells)
+        years = grouped or sum(is_year(c.text) - is_amount(c.text) for c in cells) > 0
         for cell in cells:
             if not (years and is_year(cell.text)) and (numeral := parse(cell.text, mark)):
                 numerals[cell.row, col] = numeral
@@ -115,13 +126,11 @@ def _typed(
                 unit=unit,
                 currency=currency,
                 period=periods[slot],
-                row_path=paths.rows[cell.row],
-                col_path=paths.cols.get(cell.col, ()),
+                row_path=paths.path(*slot),
+                col_path=paths.heads(*slot),
             )
-        elif not cell.head and cell.col:
-            cell = replace(
-                cell, row_path=paths.rows[cell.row], col_path=paths.cols.get(cell.col, ())
-            )
+        elif not cell.head and cell.col and cell.row in paths.rows:
+            cell = replace(cell, row_path=paths.path(*slot), col_path=paths.heads(*slot))
         cells.append(cell)
     table = replace(table, cells=tuple(cells))
     return replace(table, checks=foot(table, paths))

@@ -21,7 +21,7 @@ def foot(table: Table, paths: Paths) -> tuple[Check, ...]:
     figures = [cell for cell in table.cells if cell.value is not None]
     cells = {(c.row, c.col): c for c in figures if c.unit in ADDITIVE}
     cells = cells or {(c.row, c.col): c for c in figures if c.unit == "percent"}
-    if len(cells) < 3:
+    if len(cells) < 3 or paths.folds:
         return ()
     rows, cols = (sorted({slot[axis] for slot in cells}) for axis in (0, 1))
     printed = {slot: (cell.value or Decimal(0)) / cell.scale for slot, cell in cells.items()}

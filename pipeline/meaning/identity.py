@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from ..document import Block, Period, Table
@@ -16,7 +16,7 @@ NAMED_BY_START = 1.5  # how much oftener "fiscal <last year>" stands where that 
 LATEST_LAGGING_MONTH = 3
 
 _REGISTRANT = re.compile(r"(?i)\(?exact name of (the )?registrant")
-_WORD = r"(?:[A-Z0-9][\w&'’.-]*|e[A-Z]\w+|&)"
+_WORD = r"(?!(?:19|20)\d\d\b)(?:[A-Z0-9][\w&'’.-]*|e[A-Z]\w+|&)"
 _COMPANY = re.compile(
     rf"(?<![\w’'])((?:{_WORD},? ){{1,5}}?(?i:inc\b\.?|incorporated|corp\b\.?|corporation|company|co\.,? ltd\.?"
     r"|limited|ltd\b\.?|plc|llc|n\.v\.|s\.a\.|(?-i:AB|ASA|AG|SE|Oyj|A/S))(?:,? (?i:inc\b\.?))?)(?!\w)"
@@ -37,11 +37,11 @@ _CHINESE_MONTHS = {"年度": 12, "半年度": 6, "第一季度": 3, "第三季�
 
 @dataclass(frozen=True, slots=True)
 class Identity:
-    company: str | None
-    form: str | None
-    period: Period | None
-    calendar: Calendar
-    currency: str | None
+    company: str | None = None
+    form: str | None = None
+    period: Period | None = None
+    calendar: Calendar = field(default_factory=Calendar)
+    currency: str | None = None
 
 
 def identify(
@@ -70,7 +70,7 @@ def _company(blocks: Sequence[Block], tables: Sequence[Table]) -> str | None:
     votes: Counter[str] = Counter()
     spellings: dict[str, str] = {}
     for index, block in enumerate(blocks):
-        if index >= COVER_BLOCKS and len(block.text) > 90:
+        if index >= COVER_BLOCKS and len(block.text) > 90 and votes:
             continue
         text = block.text[:400]
         names = _CHINESE_COMPANY.findall(text) if "公司" in text else []
@@ -132,6 +132,16 @@ def _period(
         months for day, months in ends if months and closing_month(day) == closing_month(end)
     ]
     months = 12 if form in ("10-K", "20-F", "annual report") else max(lengths, default=None)
+    if form not in ("10-K", "10-Q", "20-F", "annual report") and (months or 0) <= 3:
+        # A release for one quarter says which of the year that is.
+        quarter = next(
+            filter(None, (clues_in(text[:200]).quarter for text in texts[:COVER_BLOCKS])), None
+        )
+        quarter = max(
+            (c.quarter for c in columns if c.quarter and not c.day and c.year == end.year),
+            default=quarter,
+        )
+        months = 3 * quarter if quarter else months
     if months is None and form != "10-Q":  # a balance sheet compares with the last year's end
         earlier = max((day for day, _ in ends if day < end), default=None)
         months = min(12, round((end - earlier).days / 30.4)) if earlier else None

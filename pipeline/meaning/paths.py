@@ -1,12 +1,15 @@
 """Heads and row labels: where in its table each figure stands, in words."""
 
 import re
-from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
 
-from ..document import Cell, Table
-from ..numerals import SUPERSCRIPTS, is_amount, is_year
+from ..document import Cell, Slot, Table
+from ..numerals import SUPERSCRIPTS, is_amount, is_figure, is_year
 from ..vocabulary import says
+from .periods import dates_in
+
+Heads = dict[int, tuple[str, ...]]
 
 INDENT = 0.35  # ems; labels set in by less are level
 HEAD_ROWS = 5
@@ -24,6 +27,15 @@ class Paths:
     labels: dict[int, str]
     stub: str
     label_cols: int
+    reheaded: dict[int, Heads] = field(default_factory=dict)  # rows under a head in mid-table
+
+    folds: dict[Slot, str] = field(default_factory=dict)  # labels, where the rows go on alongside
+
+    def path(self, row: int, col: int) -> tuple[str, ...]:
+        return (self.folds[row, col],) if (row, col) in self.folds else self.rows.get(row, ())
+
+    def heads(self, row: int, col: int) -> tuple[str, ...]:
+        return self.reheaded.get(row, self.cols).get(col, ())
 
 
 @dataclass(slots=True)
@@ -32,6 +44,7 @@ class _Section:
     indent: float
     has_figures: bool
     inner: float | None = None  # the indent of its first row
+    rows: int = 0  # with figures, so far
 
 
 def by_row(cells: tuple[Cell, ...]) -> dict[int, list[Cell]]:
@@ -78,19 +91,70 @@ def find_paths(table: Table) -> Paths:
     body = [cell for cell in table.cells if not cell.head]
     label_cols = min((c.col for c in body if c.col and is_amount(c.text)), default=1)
     first = [cell.text for cell in body if cell.col == 0]
-    if first and all(is_amount(text) and not text.isdecimal() for text in first):
+    if all(map(is_amount, first)) and not all(text.rstrip(".").isdecimal() for text in first):
         label_cols = 0
-    cols: dict[int, list[str]] = defaultdict(list)
     top = body[0].row if body else 0
-    for cell in table.cells:
-        if cell.head and cell.row < top:
-            for col in range(cell.col, cell.col + cell.col_span):
-                if (label := clean_label(cell.text)) not in cols[col]:
-                    cols[col].append(label)
-    stub = " ".join(cols[0]) if label_cols else ""
-    skipped = {col for col, path in cols.items() if path and says(path[-1], "reference_column")}
-    rows, labels = _row_paths(by_row(tuple(body)), label_cols, skipped)
-    return Paths(rows, {col: tuple(path) for col, path in cols.items()}, labels, stub, label_cols)
+    cols = _stacked(
+        [c for c in table.cells if c.head and c.row < top and c.text != table.unit_note]
+    )
+    stub = " ".join(cols.get(0, ())) if label_cols else ""
+    skipped = {col for col, path in cols.items() if says(path[-1], "reference_column")}
+    rows = by_row(tuple(c for c in body if c.text != table.unit_note))
+    paths, labels = _row_paths(rows, label_cols, skipped)
+    return Paths(
+        paths, cols, labels, stub, label_cols, _reheaded(rows, cols, label_cols), _folds(rows, cols)
+    )
+
+
+def _folds(rows: dict[int, list[Cell]], cols: Heads) -> dict[Slot, str]:
+    """A long list may be set in several parts side by side, each under the same heads."""
+    starts = [col for col in sorted(cols) if col and cols[col][-1:] == cols.get(0, ())[-1:]]
+    labels = {}
+    for row in rows.values() if starts and min(starts) > 1 else ():
+        label = ""
+        for cell in row:
+            if cell.col in starts:
+                label = clean_label(cell.text)
+            elif cell.col > starts[0]:
+                labels[cell.row, cell.col] = label
+    return labels
+
+
+def _stacked(heads: list[Cell]) -> Heads:
+    cols: dict[int, dict[str, None]] = defaultdict(dict)
+    for cell in heads:
+        for col in range(cell.col, cell.col + cell.col_span):
+            cols[col][clean_label(cell.text)] = None
+    return {col: tuple(path) for col, path in cols.items()}
+
+
+def _reheaded(rows: dict[int, list[Cell]], cols: Heads, label_cols: int) -> dict[int, Heads]:
+    """A row of words or dates over the figures heads the rows after it afresh."""
+    amounts = Counter(c.col for row in rows.values() for c in row if is_amount(c.text))
+    numeric = {col for col, count in amounts.items() if col >= max(1, label_cols) and count > 1}
+    found: dict[int, Heads] = {}
+    current = cols
+    tiers: list[Cell] = []
+    for number, row in rows.items():
+        over = [c for c in row if c.col and numeric & set(range(c.col, c.col + c.col_span))]
+        if over and not any(is_amount(cell.text) for cell in row[1:]):
+            tiers += over
+            continue
+        if len({cell.col for cell in tiers}) > 1 and numeric <= set(fresh := _stacked(tiers)):
+            current = cols | fresh
+        elif dated := [cell.text for cell in tiers if dates_in(cell.text) and len(tiers) == 1]:
+            # One date over all the columns takes the place of the date that they all had.
+            shared = {
+                h for h in cols.get(min(numeric), ()) if all(h in cols.get(c, ()) for c in numeric)
+            }
+            current = {
+                c: (*dated, *(h for h in path if not (h in shared and dates_in(h))))
+                for c, path in cols.items()
+            }
+        tiers = []
+        if current is not cols:
+            found[number] = current
+    return found
 
 
 def _row_paths(
@@ -109,8 +173,9 @@ def _row_paths(
         row = rows[number]
         own = sorted(names[number], key=lambda cell: cell.col)
         figures = any(c.col >= label_cols and (is_amount(c.text) or is_year(c.text)) for c in row)
-        if not own and not figures and len(row) == 1:
-            own = row  # a heading set over the figures
+        if not own and (not label_cols or (not figures and len(row) == 1)):
+            # A heading set over the figures, or a label that stands among them.
+            own = [cell for cell in row if not is_figure(cell.text)][:1]
         label = labels[number] = clean_label(own[-1].text) if own else ""
         total = not own or says(label, "total")
         indent = own[0].indent if own else 0.0
@@ -122,15 +187,24 @@ def _row_paths(
         paths[number] = tuple(dict.fromkeys(path))
         for section in sections:
             section.inner = indent if section.inner is None else section.inner
+            section.rows += figures
         below = names[following][0] if following is not None and names[following] else None
         if figures and total:
-            if sections and not sections[-1].has_figures:
+            if sections and _ends_at_total(sections[-1], label):
                 sections.pop()
         elif own and not figures and len(row) == 1 and _heads_rows(own[0], below):
             sections.append(_Section(label, indent, has_figures=False))
         elif own and below and says(below.text, "of_which"):
             sections.append(_Section(label, indent, has_figures=True))
     return paths, labels
+
+
+def _ends_at_total(section: _Section, total: str) -> bool:
+    """A total closes the section that it sums up. A period heads rows of every kind."""
+    if section.has_figures or (len(section.label) < 50 and dates_in(section.label)):
+        return False
+    indented = section.inner is not None and section.inner > section.indent + INDENT
+    return section.label.casefold() in total.casefold() or (section.rows > 1 and not indented)
 
 
 def _heads_rows(label: Cell, below: Cell | None = None) -> bool:

@@ -49,7 +49,7 @@ _LENGTHS = (
     (
         12,
         re.compile(
-            r"(?i)\byears?\s+end(ed|ing)|(full|fiscal|twelve)[- ]years?\b(?![- ]end)|年度(?!末)|\bFY"
+            r"(?i)\byears?\s+end(ed|ing)|(full|fiscal|twelve)[- ]years?\b(?![- ]end)|年度(?!末)|helår|\bFY"
         ),
     ),
 )
@@ -189,7 +189,9 @@ def _length(text: str) -> Clues:
         return Clues(month=last, months=(last - first) % 12 + 1)
     if (quarter := _QUARTER.search(text)) and "前三季度" not in text:
         name = next(filter(None, quarter.groups()))
-        return Clues(months=3, quarter=_ORDINALS.get(name[:2].lower()) or int(name))
+        number = _ORDINALS.get(name[:2].lower()) or int(name)
+        to_date = re.search(r"(?i)\bYTD\b|year[- ]to[- ]date", text)
+        return Clues(months=3 * number if to_date else 3, quarter=number)
     return Clues(months=next((months for months, form in _LENGTHS if form.search(text)), None))
 
 

@@ -35,15 +35,18 @@ class Note:
     share_scale: int = 1
     currency: str | None = None
     money: bool = False
+    exempt: tuple[str, ...] = ()  # the stems of what follows "except"
 
 
 @lru_cache(maxsize=1024)
 def read_note(text: str) -> Note:
-    main = pattern("exception").split(text)[0]
+    main, *exceptions = pattern("exception").split(text)
+    words = re.findall(r"[a-z]{4,}", " ".join(exceptions).lower())
+    exempt = tuple(word.removesuffix("s") for word in words if not says(word, "note_filler"))
     shares = pattern("share_scale").search(text)
-    first = re.split(r"(?i)(?<=nds|ons)\b", main)[0]
-    only_shares = bool(re.search(r"(?i)shares|股$", first)) and not re.search(
-        r"(?i)\$|dollars|amounts|and", first
+    first = re.split(r"(?i)(?<=sands|lions)\b", main)[0]
+    only_shares = bool(re.search(r"(?i)shares|options|units|股$", first)) and not re.search(
+        r"(?i)\$|dollars|amounts|\band\b", first
     )
     scale = int(which(first, "scales") or 1)
     share_scale = scale
@@ -52,7 +55,7 @@ def read_note(text: str) -> Note:
     elif says(text, "unscaled_shares") or ("元" in text and "股" not in text):
         share_scale = 1
     money = bool(text) and not only_shares
-    return Note(scale if money else 1, share_scale, which(text, "currencies"), money)
+    return Note(scale if money else 1, share_scale, which(main, "currencies"), money, exempt)
 
 
 def measure_figures(
@@ -67,16 +70,22 @@ def measure_figures(
     percents = _percent_runs(numerals, paths)
     measures = {}
     for (row, col), numeral in numerals.items():
-        row_path, col_path = paths.rows.get(row, ()), paths.cols.get(col, ())
+        row_path, col_path = paths.path(row, col), paths.heads(row, col)
         own = _own_note(row_path[-1:]) or _own_note(col_path) or _own_note(row_path[:-1])
         local = read_note(own) if own else note
         unit = _printed_unit(numeral, row_path, col_path)
-        if (row, col) in percents and unit is None:
+        in_years = any(says(text, "years") for text in (*row_path[-1:], *col_path))
+        if (row, col) in percents and unit is None and not in_years:
             unit = "percent"
         if unit is None and not numeral.scale:
-            if local.scale > 1 and coarse and _decimals(numeral) > 1:
+            named = " ".join((*row_path, *col_path)).lower()
+            if any(stem in named for stem in local.exempt):
+                code = _currency(numeral.sign, currency) if numeral.sign else None
+                measures[row, col] = Measure("currency" if code else None, 1, code)
+                continue
+            if not in_years and local.scale > 1 and coarse and _decimals(numeral) > 1:
                 unit = "per_share" if numeral.sign or table.statement == "income" else "ratio"
-            elif any(says(text, "years") for text in (*row_path[-1:], *col_path)):
+            elif in_years:
                 measures[row, col] = Measure(None)
                 continue
             elif (own or table.unit_note) and not local.money and not numeral.sign:
@@ -107,8 +116,8 @@ def measure_figures(
 def _currency(sign: str, stated: str | None) -> str | None:
     if sign == "$":
         return stated if stated in ("HKD", "AUD", "CAD", "SGD", "TWD") else "USD"
-    if sign in ("¥", "￥") and stated == "JPY":
-        return stated
+    if sign in ("¥", "￥"):
+        return "CNY" if stated == "CNY" else "JPY"
     return which(sign, "currencies") if sign else stated
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from typing import Any
 
 import pymupdf
@@ -10,16 +11,15 @@ import pymupdf
 from ..geometry import Box
 from ..numerals import is_figure
 from ..sheet import Sheet, Word
+from .pdf_drawings import WHITE, sort_drawings
 
 Json = dict[str, Any]
 
 FLAGS = pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_CLIP
 TEXT, VECTOR = 0, 3  # block types
 PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
-WHITE = 0xFFFFFF
 ASCENT = 0.8  # of the font size, above the baseline
-RULE_WIDTH = 3.0  # points; anything thicker is a fill
-MAX_DRAWINGS = 20_000  # beyond this a page's drawings are artwork, not ruling
+LEADER_DOTS = 4  # three make an ellipsis
 SIDEWAYS_FIGURES = 6  # turned text with this many figures may be a table of its own
 SIDEWAYS_SHARE = 0.2  # and is one, if it is this share of the page's words
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi", re.IGNORECASE)
@@ -34,7 +34,7 @@ def page_sheets(page: pymupdf.Page, number: int) -> list[Sheet]:
         width, height = height, width
     text = page.get_textpage(flags=FLAGS)
     blocks: list[Json] = text.extractDICT()["blocks"]
-    rules, fills, pictures = _drawings(page, [b for b in blocks if b["type"] == VECTOR])
+    rules, fills, pictures = sort_drawings(page, [b for b in blocks if b["type"] == VECTOR])
     if page.get_images():
         pictures += [Box(*image["bbox"]) for image in page.get_image_info()]
 
@@ -67,6 +67,7 @@ def page_sheets(page: pymupdf.Page, number: int) -> list[Sheet]:
         if turns == main:
             for line, _ in (pair for t in others if t not in bodies for pair in lines[t]):
                 words += _turned_label(line, shows, upright)
+        words = _without_spaced_leaders(words)
         size = (height, width) if turns % 2 else (width, height)
         drawn = ([upright(*box) for box in boxes] for boxes in (rules, fills, pictures))
         sheets.append(Sheet(number, *size, words, *drawn, turns=(turns + shown_turns) % 4))
@@ -143,6 +144,15 @@ def _without_leaders(word: Word) -> Iterator[Word]:
         x, at = x + step * (len(text) + (stop - start) / 2), stop
 
 
+def _without_spaced_leaders(words: list[Word]) -> list[Word]:
+    """Leaders may be set dot by dot, each a word of its own."""
+    kept: list[Word] = []
+    for dots, group in groupby(words, key=lambda word: word.text in (".", "..", "·", "…")):
+        run = list(group)
+        kept += run if not dots or len(run) < LEADER_DOTS else ()
+    return kept
+
+
 def _turned_label(
     line: Json, shows: Callable[[Json], bool], upright: Callable[..., Box]
 ) -> list[Word]:
@@ -150,49 +160,3 @@ def _turned_label(
     spans = [span for span in line["spans"] if shows(span)]
     text = " ".join("".join(span["text"] for span in spans).split())
     return [Word(*upright(*line["bbox"]), text, spans[0]["size"])] if text else []
-
-
-def _drawings(page: pymupdf.Page, vectors: list[Json]) -> tuple[list[Box], list[Box], list[Box]]:
-    """Rules, fills and artwork."""
-    rules: list[Box] = []
-    fills: list[Box] = []
-    artwork: list[Box] = []
-    if len(vectors) > MAX_DRAWINGS:
-        return rules, fills, [Box(*page.rect)]
-    strokes: list[Box] = []
-    for vector in vectors:
-        box = Box(*vector["bbox"])
-        if not vector["alpha"]:
-            continue
-        if vector["stroked"]:
-            strokes.append(box)
-        elif min(box.width, box.height) <= RULE_WIDTH:
-            rules.append(box)
-        elif not vector["isrect"]:
-            artwork.append(box)
-        elif vector["color"] != WHITE:
-            fills.append(box)
-    # MuPDF pads a stroke's box by its mitre, so only a thin box is surely a line. For any other,
-    # the paths themselves are needed, which takes a second pass over the page.
-    if all(min(box.width, box.height) <= RULE_WIDTH for box in strokes):
-        return rules + strokes, fills, artwork
-    for path in page.get_cdrawings():
-        if "s" in path["type"]:
-            straight = [side for item in path["items"] for side in _sides(*item)]
-            rules += straight
-            if 2 * len(straight) < len(path["items"]):
-                artwork.append(Box(*path["rect"]))
-    return rules, fills, artwork
-
-
-def _sides(kind: str, *shape: Any) -> list[Box]:
-    """The horizontal and vertical lines of one piece of a path."""
-    if kind not in ("l", "re", "qu"):
-        return []
-    points = shape if kind == "l" else shape[0] if kind == "qu" else (shape[0][:2], shape[0][2:])
-    (x0, *_, x1), (y0, *_, y1) = (sorted(axis) for axis in zip(*points, strict=True))
-    if min(x1 - x0, y1 - y0) < 1:
-        return [Box(x0, y0, x1, y1)]
-    if kind == "l":
-        return []
-    return [Box(x0, y0, x1, y0), Box(x0, y1, x1, y1), Box(x0, y0, x0, y1), Box(x1, y0, x1, y1)]

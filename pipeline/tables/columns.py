@@ -1,11 +1,13 @@
 """The columns of a table without boxes, from how its entries line up."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from ..layout.phrases import Line, Phrase
 from ..numerals import is_amount
 
+NOTE_MARK = re.compile(r"\(\w\)")
 STAGGER = 3.0  # ems; columns this close that never share a row are one column, unevenly set
 
 
@@ -90,7 +92,17 @@ def _merge_staggered(columns: list[Column], body: list[Line], head: list[Line]) 
             for line in right.lines
         )
         close = right.x0 - left.x1 < STAGGER * size and not headed_apart
-        if left.lines.isdisjoint(right.lines) and (close or labels):
+        marks = (
+            close
+            and index
+            and all(
+                NOTE_MARK.fullmatch(phrase.text)
+                for line in right.lines
+                for phrase in body[line].phrases
+                if under(phrase, [right])
+            )
+        )
+        if (marks and head) or (left.lines.isdisjoint(right.lines) and (close or labels)):
             left.absorb(columns.pop(index + 1))
         else:
             index += 1

@@ -12,6 +12,8 @@ SIGN_REACH = 2.5  # ems; how far a closing sign may hang from its figure
 
 _OPENER = re.compile(rf"{CURRENCY_SIGN}\(?|\({CURRENCY_SIGN}?|[△▲]")
 _CLOSER = re.compile(r"\)?%\)?|\)|\)?(?:pts?|bps?|ppts?|x)\.?|[⁰-⁹¹²³⁽⁾]+|\([a-z]\)")
+_BULLET = re.compile("[•●◦▪\ue000-\uf8ff]")
+_MARKS = frozenset(f"{DASHES}+*")
 _PIECE = re.compile(rf"[\d.,()%+$€£¥{DASHES}]+")
 
 
@@ -61,7 +63,7 @@ def _starts_entry(run: list[Word], rest: list[Word], *, after_label: bool) -> bo
         several = len(rest) > 1 and all(is_amount(w.text) and len(w.text) > 1 for w in rest)
         several = several and not is_figure(spell(rest)) and run[-1].text[-1] != ","
         return several or (gap > DASH_GAP and is_amount(word.text))
-    if word.text in f"{DASHES}+" or run[-1].text in f"{DASHES}+":
+    if word.text in _MARKS or run[-1].text in _MARKS:
         return gap > DASH_GAP
     return gap > FIGURE_GAP or (
         is_figure(spell(run)) and is_figure(word.text) and not is_figure(spell([*run, word]))
@@ -69,6 +71,12 @@ def _starts_entry(run: list[Word], rest: list[Word], *, after_label: bool) -> bo
 
 
 def _belong_together(left: Phrase, right: Phrase) -> bool:
+    if _BULLET.fullmatch(left.text):
+        return (
+            not right.figure
+            and len(right.text) > 1
+            and right.x0 - left.x1 < SIGN_REACH * right.size
+        )
     if len(left.text) <= 4 and _OPENER.fullmatch(left.text):
         return (
             not right.text[0].isalpha() and not _OPENER.fullmatch(right.text) or right.text == "("

@@ -1,6 +1,6 @@
 """A table as found on one sheet, before it is joined to others or given meaning."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from ..document import Cell, Table
 from ..geometry import Box, hull
@@ -40,7 +40,6 @@ class Grid:
     columns: list[Extent]
     box: Box
     ruled: bool = False
-    rivals: list["Grid"] = field(default_factory=list)  # other readings of the same words
 
 
 @dataclass(frozen=True, slots=True)

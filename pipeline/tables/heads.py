@@ -5,9 +5,14 @@ from itertools import pairwise
 
 from ..geometry import Box
 from ..layout.phrases import Line, Phrase
+from ..meaning.periods import clues_in
+from ..numerals import is_year
+from ..vocabulary import says
 from .columns import Column, cut_between, nearest, under
 from .grid import Entry
 from .ruling import Ruling
+
+Span = tuple[int, int]  # the first column and the last
 
 HEAD_GAP = 0.42  # ems; a gap wider than a space, between two columns, parts two heads
 STACK_GAP = 0.9  # ems of white between the lines of one head
@@ -31,7 +36,8 @@ def head_entries(head: list[Line], columns: list[Column], ruling: Ruling) -> lis
     """Read the head from the bottom up, stacking each phrase on what is under it."""
     entries: list[Entry] = []  # `row` counts tiers from the bottom until the end
     tops: dict[int, Entry] = {}  # the highest entry so far over each column
-    for line in reversed(head):
+    notes = [line for line in head if _is_note(line, columns)]
+    for line in reversed([line for line in head if line not in notes]):
         phrases = [piece for whole in line.phrases for piece in _parted(whole, columns, ruling)]
         spans = _spans(phrases, columns, tops, ruling)
         for phrase, (first, last) in zip(phrases, spans, strict=True):
@@ -49,7 +55,19 @@ def head_entries(head: list[Line], columns: list[Column], ruling: Ruling) -> lis
     height = max((entry.row for entry in entries), default=0)
     for entry in entries:
         entry.row = height - entry.row
+    for line in notes:
+        for entry in entries if line is head[0] else ():
+            entry.row += 1
+        row = 0 if line is head[0] else max((entry.row + 1 for entry in entries), default=0)
+        entries.append(Entry(row, 1, line.phrases, col_span=len(columns) - 1, head=True))
     return entries
+
+
+def _is_note(line: Line, columns: list[Column]) -> bool:
+    """Whether the line is a unit note set amid the figures' columns, and so meant for them all."""
+    middle = (columns[1].x0 + columns[-1].x1) / 2
+    amid = len(columns) > 2 and line.x0 - 2 * line.size < middle < line.x1 + 2 * line.size
+    return amid and len(line.phrases) == 1 and line.text[0] == "(" and says(line.text, "unit_note")
 
 
 def _underline(phrase: Phrase, ruling: Ruling) -> Box | None:
@@ -68,7 +86,14 @@ def _parted(phrase: Phrase, columns: list[Column], ruling: Ruling) -> list[Phras
         and rule is not _underline(Phrase(phrase.words[-1:]), ruling)
     ):
         return cut_between(phrase, columns, 0.1)
-    if all(_DATED.fullmatch(word.text) for word in phrase.words):
+    met = under(phrase, columns)
+    one_each = len(met) == len(phrase.words) > 2 and all(
+        under(Phrase([word]), columns) == [column]
+        for word, column in zip(phrase.words, met, strict=True)
+    )
+    if (one_each and not _PERIOD.search(phrase.text)) or all(
+        _DATED.fullmatch(word.text) for word in phrase.words
+    ):
         return cut_between(phrase, columns, 0.1)
     pitches = [(word.x1 - word.x0) / len(word.text) for word in phrase.words]
     typewritten = max(pitches) < 1.01 * min(pitches)
@@ -89,45 +114,65 @@ def _one_head(phrase: Phrase, below: Entry, ruling: Ruling) -> bool:
 
 def _spans(
     phrases: list[Phrase], columns: list[Column], tops: dict[int, Entry], ruling: Ruling
-) -> list[tuple[int, int]]:
-    """The first and last column of each phrase of a line."""
+) -> list[Span]:
+    """The columns of each phrase of a line: by rules, else by repeats, else by centring."""
     spans = [_covered(phrase, columns) for phrase in phrases]
     rules = [_underline(phrase, ruling) for phrase in phrases]
     values = [index for index, span in enumerate(spans) if span[0] > 0]
-    groups = _repeats(tops, len(values))
+    groups = dict(
+        zip(values, _repeats(tops, len(values)) or _year_runs(tops, len(values)), strict=False)
+    )
     for index in values:
         phrase, rule, (first, last) = phrases[index], rules[index], spans[index]
         low = spans[index - 1][1] + 1 if index else 1
         high = spans[index + 1][0] - 1 if index + 1 < len(spans) else len(columns) - 1
-        ruled = [
-            col
-            for col, column in enumerate(columns)
-            if rule
-            and rule.x0 - 1
-            < column.x1 - min(phrase.size, (column.x1 - column.x0) / 2)
-            < rule.x1 + 1
-        ]
-        if (
-            ruled
-            and rules.count(rule) == 1
-            and ruled[0] > 0
-            and low <= ruled[0] <= last
-            and first <= ruled[-1] <= high
-        ):
-            spans[index] = ruled[0], ruled[-1]
+        own_rule = rule if rules.count(rule) == 1 else None
+        if own_rule and not _belongs(phrase, own_rule):
+            own_rule = None
+        drawn = (
+            _within(box, columns, phrase.size) for box in (own_rule, _walled(phrase, ruling)) if box
+        )
+        ruled = next(
+            (s for s in drawn if s and low <= s[0] <= last and first <= s[1] <= high), None
+        )
+        group = groups.get(index)
+        if ruled and (own_rule or tops):
+            spans[index] = ruled
         elif (
-            groups
-            and groups[values.index(index)][0] <= first <= last <= groups[values.index(index)][1]
-            and (len(values) > 1 or _PERIOD.search(phrase.text))
-            and _over(phrase, groups[values.index(index)], columns, tops)
+            group
+            and group[0] <= first <= last <= group[1]
+            and (len(values) > 1 or _PERIOD.search(phrase.text) or clues_in(phrase.text).months)
+            and _over(phrase, group, columns, tops)
         ):
-            spans[index] = groups[values.index(index)]
+            spans[index] = group
         elif tops and (last > first or _wider_than_one(phrase, first, columns, tops, rule)):
             spans[index] = _centred(phrase, (first, last), (low, high), columns, tops)
     return spans
 
 
-def _covered(phrase: Phrase, columns: list[Column]) -> tuple[int, int]:
+def _belongs(phrase: Phrase, rule: Box) -> bool:
+    """A head is centred on its own rule, or flush with one end of it."""
+    flush = min(phrase.x0 - rule.x0, rule.x1 - phrase.x1) < OFF_CENTRE * phrase.size
+    return flush or abs((rule.x0 + rule.x1) / 2 - phrase.middle) < rule.width / 8
+
+
+def _walled(phrase: Phrase, ruling: Ruling) -> Box | None:
+    """The stretch between the vertical rules on either side of a phrase."""
+    walls = [rule.x0 for rule in ruling.down if rule.y0 < phrase.y1 - 2 < rule.y1]
+    left, right = [x for x in walls if x < phrase.x0], [x for x in walls if x > phrase.x1]
+    if not left or not right or abs(max(left) + min(right) - 2 * phrase.middle) > 2 * phrase.size:
+        return None
+    return Box(max(left), phrase.y0, min(right), phrase.y1)
+
+
+def _within(stretch: Box, columns: list[Column], size: float) -> Span | None:
+    """The columns whose last digits lie within a stretch."""
+    ends = [max(column.x1 - size, column.middle) for column in columns]
+    inside = [col for col, end in enumerate(ends) if stretch.x0 - 1 < end < stretch.x1 + 1]
+    return (inside[0], inside[-1]) if inside else None
+
+
+def _covered(phrase: Phrase, columns: list[Column]) -> Span:
     """The columns that a phrase stands over by more than a hair."""
     met = [
         col
@@ -145,7 +190,7 @@ def _covered(phrase: Phrase, columns: list[Column]) -> tuple[int, int]:
     return met[0], met[-1]
 
 
-def _repeats(tops: dict[int, Entry], count: int) -> list[tuple[int, int]]:
+def _repeats(tops: dict[int, Entry], count: int) -> list[Span]:
     """`count` runs of columns under which the same heads recur, as "2023 2022 2023 2022"."""
     heads = list(dict.fromkeys(tops[col] for col in sorted(tops) if col))
     if not count or len(heads) % count or len(heads) < 2 * count:
@@ -158,6 +203,18 @@ def _repeats(tops: dict[int, Entry], count: int) -> list[tuple[int, int]]:
     if any(text != texts[0] for text in texts) or len(set(texts[0])) < size:
         return []
     return [(run[0].col, run[-1].col + run[-1].col_span - 1) for run in runs]
+
+
+def _year_runs(tops: dict[int, Entry], count: int) -> list[Span]:
+    """`count` runs of falling or of rising years, as in "2025 2024, 2025 2024, 2024"."""
+    years = [(col, int(tops[col].text[:4])) for col in sorted(tops) if is_year(tops[col].text)]
+    falling = len(years) > 1 and years[0][1] > years[1][1]
+    runs = [[col] for col, _ in years[:1]]
+    for (before, earlier), (col, year) in pairwise(years):
+        if col != before + 1 or not (year < earlier if falling else year > earlier):
+            runs.append([])
+        runs[-1].append(col)
+    return [(run[0], run[-1]) for run in runs] if len(runs) == count else []
 
 
 def _wider_than_one(
@@ -189,11 +246,11 @@ def _wider_than_one(
 
 def _centred(
     phrase: Phrase,
-    covered: tuple[int, int],
-    free: tuple[int, int],
+    covered: Span,
+    free: Span,
     columns: list[Column],
     tops: dict[int, Entry],
-) -> tuple[int, int]:
+) -> Span:
     """The widest run of whole lower heads that has the phrase at its middle."""
 
     def edges(col: int) -> tuple[float, float]:
@@ -217,9 +274,7 @@ def _centred(
     return min(runs)[1:] if runs else covered
 
 
-def _over(
-    phrase: Phrase, span: tuple[int, int], columns: list[Column], tops: dict[int, Entry]
-) -> bool:
+def _over(phrase: Phrase, span: Span, columns: list[Column], tops: dict[int, Entry]) -> bool:
     """Whether a phrase may head a run of columns, and is not the top line of its last one's head."""
     lower = tops[span[1]].phrases[0] if span[1] in tops else None
     if (
@@ -227,6 +282,8 @@ def _over(
         or lower.y0 - phrase.y1 > STACK_GAP * phrase.size
         or _PERIOD.search(phrase.text)
     ):
+        return True
+    if is_year(lower.text) and any(clues_in(phrase.text)):
         return True
     return _covered(phrase, columns)[0] < span[1] and (
         _covered(phrase, columns)[1] > span[0] or bool(_DATED.search(lower.text))

@@ -1,14 +1,20 @@
 """Tables that run over pages: fragments to whole tables, and pages to one run of blocks."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ..document import Block, Cell, Table
+from ..document import Block, Cell, Page, Table
+from ..geometry import hull
+from ..layout.phrases import Line
 from ..meaning.paths import head_rows
 from ..numerals import is_amount
+from ..sheet import Sheet
 from ..vocabulary import says
-from .grid import Extent, Fragment
+from .columns import Column
+from .grid import Extent, Fragment, Grid, grid_to_fragment
+from .heads import head_entries
+from .ruling import Ruling
 
 TITLE_BLOCKS = 6  # blocks above a table that a continuation page may repeat
 DRIFT = 0.5  # share of its width by which a column must overlap the one that it continues
@@ -32,13 +38,17 @@ class _Run:
             return False
         if not all(self._passes(block) for block in between):
             return False
+        own, heads = head_rows(self.table()), head_rows(fragment.table)
+        # The page may break between two tiers of the head, the lower of which has more columns.
+        in_head = all(cell.row in own for cell in self.cells)
+        if in_head and len(fragment.columns) > len(self.first.columns):
+            self._divide(fragment.columns)
         cols = _matched_columns(self.first.columns, fragment.columns)
         if cols is None:
             return False
-        own, heads = head_rows(self.table()), head_rows(fragment.table)
         cells = [_moved(cell, cols) for cell in fragment.table.cells]
         repeated = bool(heads) and _text(cells, heads) == _text(self.cells, own)
-        if heads and not repeated:
+        if heads and not repeated and not in_head:
             if self._holds_figures(cells, heads) or any(cell.head for cell in cells):
                 return False
             heads = set()
@@ -53,6 +63,23 @@ class _Run:
         self.cells += [replace(c, row=c.row + top, head=c.row in heads) for c in cells]
         self.last = fragment
         return True
+
+    def _divide(self, columns: tuple[Extent, ...]) -> None:
+        """Spread the cells over narrower columns, if those divide the present ones."""
+        within = [
+            [col for col, (x0, x1) in enumerate(columns) if left < (x0 + x1) / 2 < right]
+            for left, right in self.first.columns
+        ]
+        if all(within) and sum(map(len, within)) == len(columns):
+            self.first = replace(self.first, columns=columns)
+            self.cells = [
+                replace(
+                    c,
+                    col=within[c.col][0],
+                    col_span=within[c.col + c.col_span - 1][-1] - within[c.col][0] + 1,
+                )
+                for c in self.cells
+            ]
 
     def _passes(self, block: Block) -> bool:
         """Whether a block may stand between two parts of one table."""
@@ -102,6 +129,18 @@ def join_fragments(items: Iterable[Block | Fragment]) -> tuple[list[Block], list
         blocks.append(Block("table", "", item.table.page, item.table.bbox, table=len(runs) - 1))
         since = len(blocks)
     return blocks, [run.table() for run in runs]
+
+
+def stranded_head(lines: Sequence[Line], page: Page, body: Fragment) -> Fragment | None:
+    """The lines at the foot of a page as the head of the table that opens the next, if they are."""
+    if body.ruled or head_rows(body.table) or len(lines[-1].phrases) < len(body.columns) - 1:
+        return None
+    columns = [Column(*extent) for extent in body.columns]
+    entries = head_entries(list(lines), columns, Ruling([], [], []))
+    if {entry.col for entry in entries} | {0} != set(range(len(columns))):
+        return None
+    grid = Grid(entries, list(body.columns), hull(lines))
+    return grid_to_fragment(grid, Sheet(page.number, page.width, page.height, []))
 
 
 def _squeezed(text: str) -> str:

@@ -19,7 +19,6 @@ NARROWEST = 5.0  # points; two rules closer than this are one double rule
 MAX_SLOTS = 20_000  # a finer mesh is graph paper
 FILLED_ROWS = 0.6  # a table has text in this share of its rows; a chart's grid has less
 UNRULED_ROWS = 4  # a label for each of this many rows is no wrapped cell
-CROWDED = 0.2  # with this share of figures sharing a box, the rules do not bound the cells
 
 
 def find_frames(ruling: Ruling) -> list[tuple[list[Box], list[Box]]]:
@@ -67,8 +66,8 @@ def frame_to_grid(across: list[Box], down: list[Box], words: list[Word]) -> Grid
     return Grid(_renumbered(entries), list(pairwise(xs)), box, ruled=True)
 
 
-def bounds_its_cells(grid: Grid, beside: list[Word]) -> bool:
-    """Whether the rules part every figure from the next, and take in the row labels too."""
+def crowding(grid: Grid) -> float:
+    """The share of the figures that have a box in common with another."""
     figures = crowded = 0
     for entry in grid.entries:
         if len(entry.phrases) == 1 and len(entry.phrases[0].words) == 1:
@@ -77,17 +76,22 @@ def bounds_its_cells(grid: Grid, beside: list[Word]) -> bool:
             pieces = (
                 split_entries(Line(entry.phrases)) if len(entry.phrases) == 1 else entry.phrases
             )
-            count = sum(is_amount(piece.text) and len(piece.text) > 1 for piece in pieces)
+            count = sum(
+                is_amount(piece.text) and len(piece.text.strip("()")) > 1 for piece in pieces
+            )
             figures += count
             crowded += count if count > 1 and 3 * count >= len(pieces) else 0
-    if crowded > CROWDED * figures:
-        return False
+    return crowded / (figures or 1)
+
+
+def leaves_labels_out(grid: Grid, beside: list[Word]) -> bool:
+    """Whether the frame holds only the figures of rows whose labels stand beside it."""
     first = [entry.phrases[0] for entry in grid.entries if entry.col == 0]
     labelled = sum(
         is_amount(phrase.text) and any(abs(word.y1 - phrase.y1) < 2 for word in beside)
         for phrase in first
     )
-    return 2 * labelled <= len(first)
+    return 2 * labelled > len(first)
 
 
 def _stops(places: list[float]) -> list[float]:

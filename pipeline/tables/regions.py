@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..geometry import shared_width
 from ..layout.phrases import LIST_MARKER, Line, Phrase
 from ..numerals import is_amount
+from ..vocabulary import says
 from .ruling import Ruling
 
 ROW_GAP = 3.2  # ems of white that end a table, unless the next row matches it exactly
@@ -14,12 +15,14 @@ WIDEST_ROW_GAP = 6.0
 HEAD_GAP = 2.2  # ems of white between the lines of a head
 TIGHT = 0.7  # ems of white between the lines of one paragraph
 LABEL_LINES = 7  # most lines in a row that can pass without a figure
+LAST_ROW_LINES = 3
 HEAD_LINES = 10
+HEAD_WORDS = 14  # most words in a head over all the columns
 ALIGNED = 0.6  # ems
 TITLE_SIZE = 1.25  # a line this much larger than the table's text is no part of it
 
 CAPTION = re.compile(
-    r"(?i:table|tab\.|figure|fig\.|exhibit|chart|diagram|表|图)\s*[A-Z]{0,2}[-.]?\d|TABLE[.:]"
+    r"(?i:table|tab\.|figure|fig\.|exhibit|chart|diagram|表|图)[\s:]*[A-Z]{0,2}[-–.]?\d[-–.\d]*+(?! [a-z])|TABLE[.:]"
 )
 
 
@@ -50,7 +53,7 @@ def figure_regions(lines: list[Line], ruling: Ruling) -> Iterator[Region]:
         if not has_figures(lines[index]):
             index += 1
             continue
-        stop = _body_end(lines, index)
+        stop = _to_last_rule(lines, _body_end(lines, index), ruling)
         rows = [line for line in lines[index:stop] if has_figures(line)]
         start, body = _head_start(lines, floor, index, rows, ruling)
         yield Region(start, body, stop)
@@ -128,6 +131,22 @@ def _body_end(lines: list[Line], first: int) -> int:
     return stop
 
 
+def _to_last_rule(lines: list[Line], stop: int, ruling: Ruling) -> int:
+    """Where a rule closes the table, the lines just above it finish the last row."""
+    last = lines[stop - 1]
+    x = last.x0 + last.size / 2
+    for index in range(stop, min(stop + LAST_ROW_LINES, len(lines))):
+        above, line = lines[index - 1], lines[index]
+        if _gap(above, line) > TIGHT or ruling.parts(x, above.y0 + 2, line.y0 + 2, shading=True):
+            break
+        if abs(line.size - last.size) > 0.3 or _straddles(line.phrases[0], last.phrases):
+            break
+        closing = ruling.between(line.y1 - 2, line.y1 + line.size, shading=True)
+        if any(rule.x0 <= x and rule.x1 >= last.x1 - line.size for rule in closing):
+            return index + 1
+    return stop
+
+
 def _heads_figures(line: Line, seen: list[Phrase]) -> bool:
     """Whether most of what the line sets over columns of figures is words or years."""
     over = [
@@ -151,8 +170,13 @@ def _ends_table(line: Line, seen: list[Phrase], widest: list[Phrase]) -> bool:
     if first.x0 > widest[0].x1:  # a heading in the middle of the table, or a wrapped cell
         return False
     if first.x1 < figures[0].x0 + first.size:
-        return first.text.endswith(".") and first.prose and first.text[0].isupper()
-    return first.x1 > figures[len(figures) // 2].x0 or first.text.endswith(".")
+        sentence = first.text.endswith(".") and first.text[0].isupper()
+        return first.prose and (sentence or says(first.text, "lead_in"))
+    return (
+        first.x1 > figures[len(figures) // 2].x0
+        or first.text.endswith(".")
+        or says(first.text, "lead_in")
+    )
 
 
 def _hangs_on(line: Line, above: Line, widest: list[Phrase]) -> bool:
@@ -184,7 +208,13 @@ def _head_start(
         phrase = line.phrases[0]
         if line.size > TITLE_SIZE * size * (1.3 if has_columns(line) else 1):
             return False
-        if CAPTION.match(line.text) or line.x0 > right + 2 * size:
+        sentence = len(line.phrases) == 1 and len(phrase.words) > HEAD_WORDS
+        if (
+            CAPTION.match(line.text)
+            or line.x0 > right + 2 * size
+            or sentence
+            or line.text.startswith("单位")
+        ):
             return False
         if has_columns(line):
             crosses = phrase.x0 < left + 2 * size and phrase.x1 > first_end + size
@@ -196,6 +226,8 @@ def _head_start(
         inside = phrase.x0 > max(left + 3 * size, min(values - 6 * size, (left + values) / 2))
         return inside and phrase.x1 > values - size and not centred and len(line.phrases) == 1
 
+    while first > floor and _wraps_from(lines[first - 1], lines[first], ruling):
+        first -= 1
     body = first
     while (
         body > floor
@@ -236,6 +268,20 @@ def _head_start(
             break
         body -= 1
     return body, body
+
+
+def _wraps_from(upper: Line, lower: Line, ruling: Ruling) -> bool:
+    """Whether the first row's cells of words begin on the line above its figures."""
+    if (
+        not has_columns(upper)
+        or len(upper.phrases) >= len(lower.phrases)
+        or _gap(upper, lower) > TIGHT
+    ):
+        return False
+    under = [p for p in lower.phrases if any(shared_width(p, other) > 0 for other in upper.phrases)]
+    wrapped = any(p.text[0].islower() for p in under) and not any(p.figure for p in under)
+    labelled = upper.x0 < lower.x0 + lower.size
+    return wrapped and labelled and not _boxed_off(upper, lower, lower.x0, ruling)
 
 
 def _boxed_off(upper: Line, lower: Line, left: float, ruling: Ruling) -> bool:

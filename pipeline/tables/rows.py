@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import median
 
 from ..layout.phrases import Line, Phrase
-from ..numerals import is_amount
+from ..numerals import SUPERSCRIPTS, is_amount
 from .columns import Column, cut_between, nearest, under
 from .grid import Entry
 from .ruling import Ruling
@@ -94,10 +94,13 @@ class _Wraps:
     def __init__(self, placed: list[Placed], columns: list[Column], ruling: Ruling) -> None:
         self.placed, self.columns, self.ruling = placed, columns, ruling
         full = [(a, b) for a, b in pairwise(placed) if a.figures and b.figures]
+        rows = list(pairwise(line for line in placed if line.figures))
         full = full or [(a, b) for a, b in pairwise(placed) if b.label and len(b.cells) > 1]
         self.pitch = median(b.line.y0 - a.line.y0 for a, b in full) if full else 0.0
-        parted = sum(self._parted(a, b) for a, b in full)
-        self.banded = len(full) > 1 and parted >= BANDED * len(full)
+        rows = full if len(full) > 2 else rows
+        self.banded = len(rows) > 1 and sum(self._parted(*pair) for pair in rows) >= BANDED * len(
+            rows
+        )
         if sum(line.figures for line in placed) < len(placed) / 2 and len(placed) > 2:
             # In a table of words most lines are wrapped ones, so the widest steps are the rows'.
             steps = sorted(b.line.y0 - a.line.y0 for a, b in pairwise(placed))
@@ -130,7 +133,7 @@ class _Wraps:
             and line.line.y0 < above.line.y1
         ):  # figures centred on their label
             return len(line.cells) == 1
-        score = self._score(label, above, index)
+        score = self._score(label, above, index, upward=len(taken) > 1)
         if len(line.cells) > 1 and len(taken) > 1:
             others = [entry.phrases[0].text for col, entry in line.cells.items() if col]
             score += 2 * all(text[0].islower() for text in others)
@@ -153,11 +156,12 @@ class _Wraps:
         spanning = any(entry.col_span > 1 for entry in line.cells.values())
         return bool(over) and not spanning and not any(is_amount(entry.text) for entry in over)
 
-    def _score(self, upper: Phrase, above: Placed, index: int) -> float:
+    def _score(self, upper: Phrase, above: Placed, index: int, *, upward: bool) -> float:
+        """`upward` says that the row above has its other cells already."""
         line = self.placed[index]
         lower = line.label
         assert lower is not None
-        size, text = lower.size, upper.text
+        size, text = lower.size, upper.text.rstrip(f"{SUPERSCRIPTS} ")
         step = line.line.y0 - above.line.y0
         room = self.measure - upper.x1 - (lower.words[0].x1 - lower.words[0].x0)
         if not lower.text.isascii() and len(lower.words) == 1:
@@ -166,6 +170,7 @@ class _Wraps:
         after = following.label if following else None
         indented = lower.x0 - upper.x0 > 0.3 * size
         parted = self._parted(above, line)
+        underlined = self.ruling.parts(lower.x0 + size, lower.y1 - 2, lower.y1 + size)
         unclosed = text.count("(") + text.count("（") > text.count(")") + text.count("）")
         signs = (
             (-8.0, text.endswith((":", "："))),
@@ -177,13 +182,16 @@ class _Wraps:
             (1.0, lower.text[0] in "($"),
             (1.0, room < size / 2),
             (-2.0, room > SLACK * size),
+            (2.0, upward and lower.text[0] == "(" and lower.text[-1] == ")"),
             (-2.5, parted),
             (2.5, self.banded and not parted),
+            (2.5, self.banded and not parted and upward and underlined),
             (-3.0, upper.bold != lower.bold or abs(upper.size - size) > 0.1 * size),
             (2.0, step < CLOSER * self.pitch),
             (
                 -5.0,
-                len(above.cells) > 1
+                upward
+                and not self.banded
                 and following is not None
                 and following.line.y0 - line.line.y0 < 0.85 * step
                 and following.figures,

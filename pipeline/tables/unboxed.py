@@ -20,7 +20,7 @@ TABLE_CAPTION = re.compile(r"(?i)(table|表)\s*[A-Z]?[-.]?\d")
 
 
 def find_unboxed(
-    lines: list[Line], ruling: Ruling, judge: Judge, *, after_table: bool, before_table: bool
+    lines: list[Line], judge: Judge, *, after_table: bool = False, before_table: bool = False
 ) -> list[Line | Grid]:
     """A run of lines, with those that make a table replaced by its grid.
 
@@ -30,6 +30,7 @@ def find_unboxed(
         Line(entries) if (entries := split_entries(line)) is not line.phrases else line
         for line in lines
     ]
+    ruling = judge.ruling
     found: list[tuple[Region, Grid]] = []
     for region in figure_regions(rows, ruling):
         grid = _grid(rows, region, ruling)
@@ -110,6 +111,13 @@ def _body_start(lines: list[Line], region: Region, ruling: Ruling) -> int:
             return region.body + 1
     if region.start == region.body and not any(map(has_figures, lines[region.start : region.stop])):
         return ruled[0] if ruled and ruled[0] - region.start <= 3 else region.body
+    labelled = [
+        at
+        for at in ruled
+        if at < region.body and abs(lines[at].x0 - first.x0) < first.size and has_columns(lines[at])
+    ]
+    if len(labelled) > 1:  # rules across the whole table, with labelled rows between them
+        return labelled[0]
     for at in reversed([at for at in ruled if at < region.body]):
         rows = lines[at : region.body]
         if (

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ..geometry import Box, shared_height, shared_width
 from ..layout.phrases import LIST_MARKER
+from ..meaning.periods import dates_in
 from ..numerals import is_amount
 from ..vocabulary import says
 from .grid import Entry, Grid
@@ -15,9 +16,9 @@ from .ruling import Ruling
 FILLED = 0.3  # share of its slots that a table fills at the least
 WELL_FILLED = 0.75
 SURE_ROWS = 3  # labelled rows of figures that no chart and no formula sets by chance
+DISPLAY_SIZE = 14.0  # points; one row of larger figures is a headline
 TEXT_ROWS = 3
 CONTENTS_ROWS = 3
-CHART_REACH = 4.0  # ems from a chart's marks to its labels
 AGREEMENT = 0.5  # share of a grid that the model's box must cover
 
 
@@ -27,7 +28,6 @@ class Judge:
 
     ruling: Ruling
     artwork: list[Box]
-    fills: list[Box]
     locate: Callable[[], list[Box]] | None = None
 
     def accepts(self, grid: Grid) -> bool:
@@ -45,12 +45,15 @@ class Judge:
         """None where it is unsure."""
         body = [entry for entry in grid.entries if not entry.head]
         heads = [entry.text for entry in grid.entries if entry.head and entry.col]
+        heads = [] if all(map(is_amount, heads)) and len(heads) < len(grid.columns) - 1 else heads
         filled = Counter(entry.row for entry in body)
         full = [row for row, count in filled.items() if count > 1]
         density = sum(filled[row] for row in full) / (len(full) * len(grid.columns) or 1)
         if len(full) + bool(heads) < 2 or density < FILLED:
             return False
-        if len(full) == 1 and len(heads) < filled[full[0]] - 1:
+        if len(full) == 1 and (
+            len(heads) < filled[full[0]] - 1 or body[0].phrases[0].size > DISPLAY_SIZE
+        ):
             return False
         labels = [entry.text for entry in body if entry.col == 0 and entry.row in full]
         if len(grid.columns) == 2 and all(LIST_MARKER.fullmatch(label) for label in labels):
@@ -65,10 +68,15 @@ class Judge:
             LIST_MARKER.fullmatch(entry.text) and "(" in entry.text for entry in figures
         ):
             figures = []  # the numbers of equations
-        if not figures and not self._is_text_table(grid):
+        per_column = Counter(entry.col for entry in figures)
+        numeric = any(2 * count > len(full) for count in per_column.values()) or 2 * len(
+            figures
+        ) > len(values)
+        if len(figures) == 1 and figures[0].text.isdecimal() and not any(map(dates_in, heads)):
+            numeric = False  # a postcode under an address
+        if not numeric and not self._is_text_table(grid):
             return False
-        if figures and 4 * len(figures) < len(values) and len(full) < TEXT_ROWS and not heads:
-            return False
+
         worded = sum(not is_amount(label) for label in labels)
         if self._among_marks(grid):
             return (
@@ -88,30 +96,12 @@ class Judge:
         return full >= TEXT_ROWS and 2 * full > len(filled) and (ruled or len(grid.columns) > 2)
 
     def _among_marks(self, grid: Grid) -> bool:
-        """Whether curves, pictures or bars stand among the grid's words, as in a chart."""
+        """Whether curves or pictures stand among the grid's words, as in a chart."""
         size = grid.entries[0].phrases[0].size
-        around = grid.box.padded(size)
-        if any(
-            min(art.width, art.height) > size
-            and shared_width(art, grid.box) > size
-            and shared_height(art, grid.box) > size
+        return any(
+            min(shared_width(art, grid.box), shared_height(art, grid.box)) > size
             for art in self.artwork
-        ):
-            return True
-        # Bars stand on one line and end at different ones; shaded cells end together.
-        near = [
-            fill
-            for fill in self.fills
-            if shared_width(fill, around) > 0 and shared_height(fill, around) > -CHART_REACH * size
-        ]
-        upright = Counter(
-            foot
-            for foot, _ in {
-                (round(fill.y1), round(fill.y0 / 2)) for fill in near if fill.height > 2 * size
-            }
         )
-        lying = Counter(foot for foot, _ in {(round(fill.x0), round(fill.x1 / 2)) for fill in near})
-        return max(upright.values(), default=0) > 2 or max(lying.values(), default=0) > 4
 
 
 def _is_contents(body: list[Entry], width: int) -> bool:
