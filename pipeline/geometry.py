@@ -44,8 +44,11 @@ class Box(NamedTuple):
 
 def hull(things: Iterable[Placed]) -> Box:
     """The smallest box around one or more things."""
-    x0, y0, x1, y1 = zip(*[(it.x0, it.y0, it.x1, it.y1) for it in things], strict=True)
-    return Box(min(x0), min(y0), max(x1), max(y1))
+    first, *rest = things
+    x0, y0, x1, y1 = first.x0, first.y0, first.x1, first.y1
+    for it in rest:
+        x0, y0, x1, y1 = min(x0, it.x0), min(y0, it.y0), max(x1, it.x1), max(y1, it.y1)
+    return Box(x0, y0, x1, y1)
 
 
 def shared_width(a: Placed, b: Placed) -> float:

@@ -94,7 +94,7 @@ def _gutters(zone: Zone) -> Iterator[Box]:
             starts[round(phrase.x0 / 3)].append(phrase)
     for key, flush in starts.items():
         flush = flush + starts.get(key + 1, [])
-        if len(flush) < COLUMN_LINES:
+        if len(flush) < COLUMN_LINES or not any(len(phrase.text) > 2 for phrase in flush):
             continue
         edge, size = min(phrase.x0 for phrase in flush), min(phrase.size for phrase in flush)
         top, bottom = (
@@ -105,6 +105,8 @@ def _gutters(zone: Zone) -> Iterator[Box]:
             p.x0 for p in zone.phrases if p.x0 > edge - RAGGED * size and top < p.y0 < bottom
         )
         for stretch in _clear_stretches(things, edge - GUTTER * size, edge - 0.5):
+            if sum(phrase in flush for phrase in stretch) < COLUMN_LINES - 1:
+                continue
             for part in _between_tables(stretch, edge, size):
                 if _parts_columns(part, edge, size):
                     yield Box(edge - 0.5, part[0].y0, edge, max(it.y1 for it in part))
@@ -192,6 +194,9 @@ def _parts_columns(part: list[Placed], edge: float, size: float) -> bool:
 
 def _two_tables(left: Sequence[Placed], right: Sequence[Placed], edge: float) -> bool:
     """Whether each side has rows of figures with labels of its own, and totals of its own."""
+    for side in (left, right):
+        if sum(isinstance(it, Phrase) and it.figure for it in side) < COLUMN_LINES:
+            return False
     sides = [
         phrases_to_lines(it for it in side if isinstance(it, Phrase)) for side in (left, right)
     ]

@@ -119,7 +119,7 @@ def _body_end(lines: list[Line], first: int) -> int:
             apart = gap > ROW_GAP or (index > stop and _gap(lines[stop - 1], lines[stop]) > ROW_GAP)
             if (apart and matched < len(values)) or (not matched and (index > stop or gap > 1.5)):
                 break
-            if _heads_figures(line, seen) and (gap > TIGHT or index > stop):
+            if (gap > TIGHT or index > stop) and _heads_figures(line, seen):
                 break
             seen = (seen + line.phrases[1:])[-60:]
             widest = max(widest, line.phrases, key=len)
