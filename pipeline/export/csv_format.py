@@ -17,13 +17,7 @@ def to_csv(document: Document) -> bytes:
         place = f"Table {number}" + (f", page {table.page}" if table.page else "")
         rows.append([place, _text(table.title), _text(table.unit_note)])
         for row, slots in grid.rows.items():
-            # CSV cannot merge cells: a head is repeated over its columns, but nothing else is.
-            rows.append(
-                [
-                    _field(cell) if cell and (cell.head or grid.starts(row, col)) else ""
-                    for col, cell in enumerate(slots)
-                ]
-            )
+            rows.append([_field(cell, row, col) for col, cell in enumerate(slots)])
         rows.append([])
     width = max(map(len, rows), default=0)
     text = io.StringIO()
@@ -31,10 +25,15 @@ def to_csv(document: Document) -> bytes:
     return text.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles Chinese
 
 
-def _field(cell: Cell) -> str:
+def _field(cell: Cell | None, row: int, col: int) -> str:
+    """CSV cannot merge cells: a head repeats across, a label down, and a figure stands once."""
+    if cell is None or (col > cell.col and not cell.head):
+        return ""
     number = printed_number(cell)
     if number is None:
         return _text(shown(cell))
+    if row > cell.row:
+        return ""
     figure = f"{number:f}%" if cell.unit == "percent" else f"{number:f}"
     return _text(f"{figure} {UNSURE_MARK}") if cell.unsure else figure
 

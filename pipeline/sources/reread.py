@@ -83,9 +83,14 @@ def _key(text: str) -> str:
 
 
 def _changes(band: list[Cell], texts: list[str], scan: TableScan) -> Iterator[Cell]:
+    """Cells to put in place of OCR's. Of two for one slot, the later counts."""
     cells = [cell for cell in band if _key(cell.text)]
     ours, theirs = [_key(cell.text) for cell in cells], [_key(text) for text in texts]
     figures = Counter(key for key in ours if key[0] == "=")
+    for cell in cells:  # a comma that has lost its tail makes a figure a thousand times too small
+        suspect = is_amount(cell.text) and _ending(cell.text) == ".000"
+        if suspect and _key(cell.text) not in theirs and ",000" in _endings(cell, band):
+            yield replace(cell, unsure=True)
     if not texts or (figures & Counter(theirs)).total() < LEAST_AGREEMENT * figures.total():
         return
     # A figure that both have is no dispute, wherever the reader put it.
@@ -98,9 +103,7 @@ def _changes(band: list[Cell], texts: list[str], scan: TableScan) -> Iterator[Ce
             rival = offered[0] if one_for_one else _most_alike(cell.text, offered)
             if rival is not None:
                 offered.remove(rival)
-                yield _settled(
-                    cell, rival, [it for it in cells if it.col == cell.col and it != cell]
-                )
+                yield _settled(cell, rival, band)
         if offered:
             start = (cells[i0 - 1].row, cells[i0 - 1].col) if i0 else (band[0].row, 0)
             stop = (cells[i1].row, cells[i1].col) if i1 < len(cells) else (band[-1].row + 1, 0)
@@ -124,7 +127,7 @@ def _most_alike(text: str, offered: list[str]) -> str | None:
     return max(alike, key=lambda it: _likeness(text, it), default=None)
 
 
-def _settled(cell: Cell, rival: str, column: list[Cell]) -> Cell:
+def _settled(cell: Cell, rival: str, band: list[Cell]) -> Cell:
     """A garbled figure is replaced, and is sure if its digits and sign were already the same.
 
     Where one reading has a point and the other a comma, the rest of the column decides.
@@ -136,12 +139,16 @@ def _settled(cell: Cell, rival: str, column: list[Cell]) -> Cell:
     if not is_figure(cell.text) and _likeness(cell.text, rival) >= ALIKE:
         return replace(cell, text=rival, unsure=ours != theirs)
     if ours == theirs:
-        endings = {_ending(it.text) for it in column if is_amount(it.text)} - {None}
-        if endings == {_ending(cell.text)}:
-            return cell
-        if endings == {_ending(rival)}:
-            return replace(cell, text=rival)
+        endings = _endings(cell, band)
+        if (_ending(cell.text) in endings) != (_ending(rival) in endings):
+            return replace(cell, text=rival) if _ending(rival) in endings else cell
     return replace(cell, unsure=True)
+
+
+def _endings(cell: Cell, band: list[Cell]) -> set[str]:
+    """How the other figures in a cell's column end."""
+    column = (it.text for it in band if it.col == cell.col and it != cell and is_amount(it.text))
+    return set(filter(None, map(_ending, column)))
 
 
 def _ending(text: str) -> str | None:

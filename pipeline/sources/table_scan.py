@@ -17,6 +17,7 @@ from .recognizer import read_line
 
 READER_EM = 17  # pixels; the reader misreads smaller print, and larger print only costs time
 READER_TILE = 512
+SQUEEZE = 0.8
 FEWEST_TILES = 2  # it was never trained on a single tile, and invents a table for one
 
 
@@ -43,11 +44,10 @@ class TableScan:
         rows = hull(self.boxes[cell.row, cell.col] for cell in cells if cell.bbox)
         window = ink.window(Box(whole.x0, rows.y0, whole.x1, rows.y1).padded(self.em / 2))
         crop = Image.fromarray(np.asarray(self.image)[window])
-        # A few pixels over the edge of a tile are not worth another column of tiles.
-        across = math.ceil(0.8 * READER_EM / self.em * crop.width / READER_TILE)
-        zoom = READER_TILE * max(across / crop.width, FEWEST_TILES / max(crop.size))
-        size = (max(1, int(crop.width * zoom)), max(1, int(crop.height * zoom)))
-        return crop.resize(size, Image.Resampling.LANCZOS).convert("RGB")
+        zoom = max(READER_EM / self.em, FEWEST_TILES * READER_TILE / max(crop.size))
+        # The reader stretches its image over whole tiles; a few pixels more are not worth a tile.
+        size = [READER_TILE * math.ceil(SQUEEZE * zoom * side / READER_TILE) for side in crop.size]
+        return crop.resize((size[0], size[1]), Image.Resampling.LANCZOS).convert("RGB")
 
     def inked_slots(self, start: Slot, stop: Slot) -> Iterator[Cell]:
         """The empty slots between these two that hold ink, each with OCR's reading of it."""

@@ -166,6 +166,15 @@ def test_csv_has_plain_numbers_under_repeated_heads():
     ]
 
 
+def test_csv_repeats_a_tall_label_but_not_a_tall_figure():
+    tall = figure(0, 1, "7", 7, "North", row_span=2)
+    cells = (Cell(0, 0, "North", row_span=2), tall, Cell(0, 2, "a"), Cell(1, 2, "b"))
+    assert csv_rows(Document("a", tables=(Table(cells),)))[1:] == [
+        ["North", "7", "a"],
+        ["North", "", "b"],
+    ]
+
+
 def test_parquet_has_a_row_for_each_fact():
     facts = pq.read_table(io.BytesIO(render(DOCUMENT, "parquet"))).to_pylist()
     assert [fact["value"] for fact in facts] == [2000.5e6, 30.8, -1577e6, 400e6]

@@ -143,3 +143,9 @@ def test_a_loop_or_nonsense_is_ignored(reader_says):
     assert reread(table, PAGE, DPI) == table
     reader_says([(row[0], "1,000", "2,000") for row in ROWS])
     assert reread(table, PAGE, DPI) == table
+
+
+def test_a_point_among_commas_is_unsure_without_the_reader(reader_says):
+    reader_says([])
+    table = misread({"1,500.10": "1,500", "1,235.83": "1.235"})
+    assert marked(reread(table, PAGE, DPI)) == ["1.235"]
