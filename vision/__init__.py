@@ -6,8 +6,7 @@ import os
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
-from .hub import download_models
-from .loading import load_model
+from .loading import convert_model, download_models, load_model
 from .model import Model
 
-__all__ = ["Model", "download_models", "load_model"]
+__all__ = ["Model", "convert_model", "download_models", "load_model"]

@@ -28,6 +28,7 @@ class Step:
 class Backend(Protocol):
     config: ModelConfig
     context: int  # The most tokens that one sequence may hold.
+    chunk: int  # The most tokens to run in one step.
 
     def new_cache(self, capacity: int, source: Cache = None, rows: int = 0) -> Cache:
         """Room for `capacity` rows, the first `rows` of them copied from `source`."""

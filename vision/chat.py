@@ -107,8 +107,7 @@ class Chat:
             raise CrossfootError(f"The model's chat template failed: {error}") from error
 
     def _add_image(self, prompt: Prompt, image: Image) -> None:
-        if self.vision is None:
-            raise CrossfootError("This model reads text only, and was given an image")
+        assert self.vision
         tiles = cut_tiles(image, self.vision)
         for mark, pixels in zip(tiles.marks, tiles.pixels, strict=False):
             token = -1 - int.from_bytes(hashlib.sha256(pixels.tobytes()).digest()[:8]) // 4

@@ -63,9 +63,3 @@ def fetch(repo_or_folder: str | Path, patterns: Sequence[str], revision: str | N
 def fetch_checkpoint(name: str | Path) -> Path:
     """The folder of "answerer", "reader", a hub id or a folder."""
     return fetch(DEFAULT_MODELS.get(str(name), name), CHECKPOINT_FILES)
-
-
-def download_models() -> None:
-    """Fetches the default answerer and reader, unless they are here already."""
-    for name in DEFAULT_MODELS:
-        fetch_checkpoint(name)

@@ -12,9 +12,8 @@ from .backend import Backend
 from .chat import Chat, Prompt
 from .decoding import Reply
 from .drafts import Drafter
-from .errors import CrossfootError
 from .grammar import Constraint, Vocabulary
-from .model import MAX_TOKENS, Model
+from .model import MAX_TOKENS, Model, check_candidates, check_images, check_length
 from .prefixes import KEPT_ROWS, Prefixes, shared_length
 from .tree import HEADROOM, Branch, Feed
 
@@ -74,11 +73,10 @@ class LocalModel(Model):
     ) -> list[float]:
         if not candidates:
             return []
-        if not all(candidates):
-            raise CrossfootError("An empty candidate cannot be scored")
+        check_candidates(candidates)
         tokens = self._prompt(prompt, (), system).tokens
         endings = [self.chat.encode(candidate) for candidate in candidates]
-        self._check_length(len(tokens) + max(map(len, endings)))
+        check_length(len(tokens) + max(map(len, endings)), self.backend.context)
         with self.prefixes.borrow(tokens[:-1], len(tokens) + decoding.SCORED_TOKENS) as tree:
             return decoding.score(tree, tokens[tree.trunk :], endings)
 
@@ -109,17 +107,12 @@ class LocalModel(Model):
                 yield replies
 
     def _prompt(self, text: str, images: Sequence[Image], system: str | None) -> Prompt:
-        self._check_length((len(text) + len(system or "")) // MOST_CHARACTERS_PER_TOKEN)
+        check_images(self, images)
+        characters = len(text) + len(system or "")
+        check_length(characters // MOST_CHARACTERS_PER_TOKEN, self.backend.context)
         prompt = self.chat.prompt(text, images, system)
-        self._check_length(len(prompt.tokens))
+        check_length(len(prompt.tokens), self.backend.context)
         return prompt
-
-    def _check_length(self, tokens: int) -> None:
-        if tokens >= self.backend.context:
-            raise CrossfootError(
-                f"The prompt is too long: it has at least {tokens:,} tokens, and the model's "
-                f"limit is {self.backend.context:,} with the reply"
-            )
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:

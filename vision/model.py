@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Generator, Sequence
 from typing import TYPE_CHECKING
 
+from .errors import CrossfootError
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
@@ -72,3 +74,21 @@ class Model(ABC):
             self.generate(prompt, system=system, max_tokens=max_tokens, grammar=grammar)
             for prompt in prompts
         ]
+
+
+def check_length(tokens: int, limit: int) -> None:
+    if tokens >= limit:
+        raise CrossfootError(
+            f"The prompt is too long: it has at least {tokens:,} tokens, and the model's limit "
+            f"is {limit:,} with the reply"
+        )
+
+
+def check_images(model: Model, images: Sequence[Image]) -> None:
+    if images and not model.takes_images:
+        raise CrossfootError("This model reads text only, and was given an image")
+
+
+def check_candidates(candidates: Sequence[str]) -> None:
+    if not all(candidates):
+        raise CrossfootError("An empty candidate cannot be scored")

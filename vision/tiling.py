@@ -46,15 +46,16 @@ class YuanLayout:
 class IdeficsLayout:
     """As many tiles as cover the image, each labelled with its row and column.
 
-    The stock processor first enlarges every image to four tiles across. This one only shrinks, so
-    a small crop costs few tiles, and the caller sets the resolution by the image it passes.
+    The stock processor enlarges every image to four tiles across. Here a crop costs fewer, and
+    the caller sets the resolution by the image it passes. Two across is the least: given a lone
+    tile, the reader invents its text.
     """
 
     resampling = Image.Resampling.LANCZOS
 
     def grid(self, width: int, height: int, config: VisionConfig) -> tuple[int, int]:
         longest = max(width, height)
-        across = min(math.ceil(longest / config.tile), math.isqrt(config.max_tiles))
+        across = min(max(2, math.ceil(longest / config.tile)), math.isqrt(config.max_tiles))
         return math.ceil(across * width / longest), math.ceil(across * height / longest)
 
     def marks(self, columns: int, rows: int) -> list[str]:

@@ -13,8 +13,6 @@ import numpy as np
 from .backend import Backend, Cache, Step
 from .tiling import normalise
 
-# Long enough to give every expert a full-speed product, short enough to bound working memory.
-CHUNK = 1024
 # A cache grows by at least this many rows.
 HEADROOM = 256
 
@@ -69,7 +67,7 @@ class Tree:
             if (row := branch.rows.pop()) == len(self.tokens) - 1:
                 self.truncate(row)
 
-    def advance(self, feeds: Sequence[Feed], chunk: int = CHUNK) -> list[np.ndarray]:
+    def advance(self, feeds: Sequence[Feed]) -> list[np.ndarray]:
         """Runs all the feeds together, and returns each one's logits."""
         first = len(self.tokens)
         tokens = [token for feed in feeds for token in feed.tokens]
@@ -83,7 +81,7 @@ class Tree:
             wanted += [False] * (count - feed.wanted) + [True] * feed.wanted
             feed.branch.rows.extend(range(row, row + count))
 
-        logits = []
+        logits, chunk = [], self.backend.chunk
         for at in range(0, len(tokens), chunk):
             part = slice(at, at + chunk)
             with self.processor:

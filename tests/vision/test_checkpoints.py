@@ -65,8 +65,8 @@ def stock_inputs(image, longest_edge):
 
 
 def test_reader_matches_transformers_on_an_image(reader, printed):
-    image = printed("Total assets 36,500")
-    inputs = stock_inputs(image, 512)
+    image = printed("Total assets 36,500", (1024, 512))
+    inputs = stock_inputs(image, 1024)
     reference = transformers.AutoModelForImageTextToText.from_pretrained(
         fetch_checkpoint("reader"), dtype=torch.float32
     )

@@ -6,16 +6,16 @@ from torch import nn
 
 from crossfoot.vision.config import LayerConfig, VisionConfig
 from crossfoot.vision.network.checkpoint import load_network
-from crossfoot.vision.network.encoder import Projector, unshuffle
+from crossfoot.vision.network.encoder import Projector, Unshuffle
 from crossfoot.vision.network.experts import AttentionRouter, MixtureOfExperts, top_experts
 
 
 def test_unshuffle_keeps_each_channels_block_together():
     patches = torch.tensor([[[0.0, 4], [1, 5], [2, 6], [3, 7]]])
-    assert unshuffle(patches, 2, 2).tolist() == [[list(range(8))]]
+    assert Unshuffle(2, 2)(patches).tolist() == [[list(range(8))]]
     grid = torch.randn(2, 3, 8, 8)
     expected = nn.PixelUnshuffle(4)(grid).flatten(2).mT
-    assert torch.equal(unshuffle(grid.flatten(2).mT, 8, 4), expected)
+    assert torch.equal(Unshuffle(8, 4)(grid.flatten(2).mT), expected)
 
 
 def test_the_projector_applies_silu_to_up():

@@ -12,6 +12,8 @@ from .decoder import Network
 
 
 class TorchBackend:
+    chunk = 2048
+
     def __init__(self, network: Network) -> None:
         self.network, self.config, self.context = network, network.config, network.config.context
         self.device, self.dtype = network.embedding.weight.device, network.embedding.weight.dtype

@@ -18,8 +18,10 @@ class Layer(nn.Module):
         self.moe_norm = nn.RMSNorm(config.width, config.eps)
         self.moe = MixtureOfExperts(config.width, layer)
 
-    def forward(self, x: Tensor, context: Context) -> Tensor:
+    def forward(self, x: Tensor, context: Context, wanted: Tensor | None = None) -> Tensor:
         x = x + self.attention(self.attention_norm(x), context) * self.residual_scale
+        if wanted is not None:
+            x = x.index_select(-2, wanted)
         return x + self.moe(self.moe_norm(x)) * self.residual_scale
 
 
@@ -33,9 +35,10 @@ class Decoder(nn.Module):
 
     def forward(self, x: Tensor, context: Context, wanted: Tensor) -> Tensor:
         """[B, T, d] to logits [B, wanted, vocabulary]."""
-        for layer in self.layers:
+        *body, last = self.layers
+        for layer in body:
             x = layer(x, context)
-        return self.head(self.norm(x.index_select(1, wanted))) * self.logit_scale
+        return self.head(self.norm(last(x, context, wanted))) * self.logit_scale
 
 
 class Network(nn.Module):

@@ -8,11 +8,19 @@ from torch.nn import functional
 from ..config import ModelConfig, VisionConfig
 
 
-def unshuffle(patches: Tensor, side: int, factor: int) -> Tensor:
-    """[N, side², c] to [N, (side / factor)², c · factor²], in `nn.PixelUnshuffle`'s order."""
-    count, blocks = patches.shape[0], side // factor
-    grid = patches.reshape(count, blocks, factor, blocks, factor, -1)
-    return grid.permute(0, 1, 3, 5, 2, 4).reshape(count, blocks * blocks, -1)
+class Unshuffle(nn.Module):
+    """[N, patches, c] to [N, patches / factor², c · factor²], in `nn.PixelUnshuffle`'s order.
+
+    The first `skipped` patches are class tokens, and are dropped.
+    """
+
+    def __init__(self, side: int, factor: int, skipped: int = 0) -> None:
+        super().__init__()
+        self.blocks, self.factor, self.skipped = side // factor, factor, skipped
+
+    def forward(self, patches: Tensor) -> Tensor:
+        grid = patches[:, self.skipped :].unflatten(1, (self.blocks, self.factor) * 2)
+        return grid.permute(0, 1, 3, 5, 2, 4).flatten(3).flatten(1, 2)
 
 
 class Projector(nn.Module):
@@ -34,7 +42,6 @@ class Encoder(nn.Module):
         from timm.models.vision_transformer import VisionTransformer
 
         super().__init__()
-        self.side, self.factor = vision.tile // vision.patch, vision.unshuffle
         self.vit = VisionTransformer(
             img_size=vision.tile,
             patch_size=vision.patch,
@@ -50,9 +57,11 @@ class Encoder(nn.Module):
             norm_layer=partial(nn.LayerNorm, eps=vision.eps),
             act_layer=vision.activation,
         )
+        self.unshuffle = Unshuffle(
+            vision.tile // vision.patch, vision.unshuffle, int(vision.class_token)
+        )
         self.projector = Projector(vision, config.width, config.eps)
 
     def forward(self, pixels: Tensor) -> Tensor:
         """[N, RGB, tile, tile] to [N, tokens per tile, d]."""
-        patches = self.vit.forward_features(pixels)[:, self.vit.num_prefix_tokens :]
-        return self.projector(unshuffle(patches, self.side, self.factor))
+        return self.projector(self.unshuffle(self.vit.forward_features(pixels)))

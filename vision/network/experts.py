@@ -25,7 +25,7 @@ class AttentionRouter(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         q, k, v = self.scores(x).float().chunk(3, -1)
-        return ((q[..., None] * k[..., None, :]).softmax(-1) * v[..., None, :]).sum(-1)
+        return ((q.unsqueeze(-1) * k.unsqueeze(-2)).softmax(-1) * v.unsqueeze(-2)).sum(-1)
 
 
 ROUTERS = {"linear": LinearRouter, "attention": AttentionRouter}
@@ -56,6 +56,8 @@ class Experts(nn.Module):
     def forward(self, x: Tensor, scores: Tensor | None) -> Tensor:
         if scores is None:
             return swiglu(x @ self.w1[0].T) @ self.w2[0].T
+        if not x.numel():
+            return x
         chosen, weights = top_experts(scores.flatten(0, -2), self.top_k)
         experts, order = chosen.flatten().sort(stable=True)
         every = torch.arange(len(self.w1), device=x.device)
@@ -83,4 +85,4 @@ class MixtureOfExperts(nn.Module):
         self.experts = Experts(width, config)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.experts(x, self.router(x) if self.router else None)
+        return self.experts(x, None if self.router is None else self.router(x))
