@@ -40,7 +40,7 @@ def read_sheet(sheet: Sheet, locate: Callable[[], list[Box]] | None = None) -> l
     judge = Judge(ruling, foreground(sheet) + list(charts), locate and cache(locate))
     *columns, last = [
         _read_zone(zone, boxed, judge, sheet)
-        for zone in page_zones(Zone(phrases, list(boxed)), sheet.height)
+        for zone in page_zones(Zone(phrases, list(boxed)), sheet.height, ruling)
     ]
     items: list[Item] = []
     footnotes: list[Item] = []

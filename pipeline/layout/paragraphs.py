@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from ..document import BlockKind
 from ..geometry import Box, hull
-from ..tables.regions import CAPTION, has_columns
+from ..tables.lines import CAPTION, has_columns
 from .phrases import LIST_MARKER, Line, join_lines
 
 LEADING = 0.45  # ems of white between lines, where a page shows no habit of its own

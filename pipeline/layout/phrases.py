@@ -24,6 +24,7 @@ _CJK_CHAR = re.compile(f"[{CJK}]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _MARK = re.compile(r"(\(?\d{1,2}\)?,?)+|[()]")
 _RAISED = str.maketrans("0123456789()", SUPERSCRIPTS, ",")
+NOTE_MARK = re.compile(r"\(\w\)")
 LIST_MARKER = re.compile(
     r"[•●○◦▪■□◆◇►▸‣·∙➢✓✔☐☒*†‡\ue000-\uf8ff–-]|o|\(?(\d{1,2}|[a-zA-Z]|[ivx]{1,4})[.)]"
     r"|\[\d{1,3}\]"
@@ -150,11 +151,15 @@ def _walled(last: Word, word: Word, walls: Sequence[Box]) -> bool:
     return any(last.x1 - 1 <= wall.x0 <= word.x0 + 1 and wall.y0 < y < wall.y1 for wall in walls)
 
 
+def superscript(mark: str) -> str:
+    return mark.translate(_RAISED)
+
+
 def raise_mark(last: Word, word: Word) -> bool:
     """Spell a footnote mark in superscripts, so that it cannot pass for a figure's digits."""
     small = word.size < MARK_SIZE * last.size and last.y1 - word.y1 > MARK_RISE * last.size
     if mark := small and bool(_MARK.fullmatch(word.text)):
-        word.text = word.text.translate(_RAISED)
+        word.text = superscript(word.text)
     return mark
 
 

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import takewhile
 
 from ..geometry import Box, Placed, shared_height
+from ..tables.ruling import Ruling
 from ..vocabulary import says
 from .phrases import Phrase, on_one_line, phrases_to_lines
 
@@ -20,6 +21,7 @@ RAGGED = 1.0  # ems by which centred or hanging lines stand out from a column's 
 FLUSH = 2.5  # ems; an indented line still belongs to its column
 BRIDGING_ROWS = 2  # rows with a label on one side and a figure on the other make a table
 OWN_BASELINES = 0.6  # with fewer of their lines level, two sides are not one table
+ROW_HEIGHT = 60.0  # points; rules further apart than this part sections, not rows
 BLANK = 1.2  # ems of white across both columns, which may end them
 MARGIN = 0.085  # share of the page's width
 TAB_LETTERS = 6
@@ -40,12 +42,16 @@ def margin_notes(phrases: list[Phrase], width: float) -> list[Phrase]:
     notes = []
     for outer in (lambda p: p.x1 < MARGIN * width, lambda p: p.x0 > (1 - MARGIN) * width):
         found = [p for p in phrases if outer(p) and not p.figure and p.x1 - p.x0 < 1.6 * p.size]
-        tabs = [p for p in found if p.y1 - p.y0 > 3 * p.size or p.text.isalpha()]
+        tabs = [
+            p
+            for p in found
+            if p.y1 - p.y0 > 3 * p.size or (p.text.isalpha() and not p.text.isascii())
+        ]
         notes += tabs if sum(len(phrase.text) for phrase in tabs) >= TAB_LETTERS else []
     return notes
 
 
-def page_zones(page: Zone, height: float) -> list[Zone]:
+def page_zones(page: Zone, height: float, ruling: Ruling) -> list[Zone]:
     """Zones in reading order. A lone line at the top or the foot belongs to no column."""
     phrases = sorted(page.phrases, key=lambda phrase: phrase.y0)
     ends = []
@@ -62,12 +68,13 @@ def page_zones(page: Zone, height: float) -> list[Zone]:
             else []
         )
     body = Zone([p for p in page.phrases if p not in ends[0] and p not in ends[1]], page.boxes)
-    zones = _split(body)
+    zones = _split(body, ruling)
     return [Zone(ends[0]), *zones, Zone(ends[1])] if len(zones) > 1 else [page]
 
 
-def _split(zone: Zone, depth: int = 0) -> list[Zone]:
-    gutter = max(_gutters(zone), key=lambda box: box.height, default=None)
+def _split(zone: Zone, ruling: Ruling, depth: int = 0) -> list[Zone]:
+    gutters = (box for box in _gutters(zone) if not _ruled_across(box, ruling))
+    gutter = max(gutters, key=lambda box: box.height, default=None)
     if gutter is None or depth == MAX_DEPTH:
         return [zone] if zone.phrases or zone.boxes else []
 
@@ -80,7 +87,18 @@ def _split(zone: Zone, depth: int = 0) -> list[Zone]:
         parts[side(phrase)].phrases.append(phrase)
     for box in zone.boxes:
         parts[side(box)].boxes.append(box)
-    return [piece for part in parts for piece in _split(part, depth + 1)]
+    return [piece for part in parts for piece in _split(part, ruling, depth + 1)]
+
+
+def _ruled_across(gutter: Box, ruling: Ruling) -> bool:
+    """The rules and shaded rows of a table run on through the gaps between its columns."""
+    lines = ruling.between(gutter.y0, gutter.y1, shading=True)
+    crossing = {
+        round(line.y0 / 4)
+        for line in lines
+        if line.x0 < gutter.x0 - 30 and line.x1 > gutter.x1 + 10
+    }
+    return len(crossing) > max(COLUMN_LINES, gutter.height / ROW_HEIGHT)
 
 
 def _gutters(zone: Zone) -> Iterator[Box]:

@@ -31,7 +31,9 @@ def sort_drawings(
             continue
         if vector["stroked"]:
             strokes.append(box)
-        elif box.height > RULE_WIDTH >= box.width > HAIRLINE and _is_pale(vector["color"]):
+        elif (box.height > RULE_WIDTH >= box.width > HAIRLINE and _is_pale(vector["color"])) or (
+            vector["color"] == WHITE and min(box.width, box.height) <= RULE_WIDTH
+        ):
             spacers.append((box, vector["color"]))
         elif min(box.width, box.height) <= RULE_WIDTH:
             rules.append(box)
@@ -40,7 +42,8 @@ def sort_drawings(
         elif vector["color"] != WHITE:
             fills.append(box)
             tints.add(vector["color"])
-    # A narrow cell in the shade of its row looks like a vertical rule, but shows nothing.
+    # A narrow cell in the shade of its row looks like a rule, but shows nothing. Nor does a white
+    # rule on white.
     for box, colour in spacers:
         if colour in tints:
             fills.append(box)

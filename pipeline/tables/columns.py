@@ -1,13 +1,12 @@
 """The columns of a table without boxes, from how its entries line up."""
 
-import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ..layout.phrases import Line, Phrase
+from ..layout.phrases import NOTE_MARK, Line, Phrase
 from ..numerals import is_amount
 
-NOTE_MARK = re.compile(r"\(\w\)")
+ASTRIDE = 1.5  # ems
 STAGGER = 3.0  # ems; columns this close that never share a row are one column, unevenly set
 
 
@@ -41,7 +40,7 @@ def find_columns(body: list[Line], head: list[Line]) -> list[Column]:
         if not met:
             columns.append(new)
         elif all(a.lines.isdisjoint(b.lines) for at, a in enumerate(met) for b in met[at + 1 :]):
-            if index in met[0].lines and len(met) == 1:
+            if len(met) == 1 and (index in met[0].lines or _astride(phrase, met[0])):
                 continue
             for other in met[1:]:
                 columns.remove(other)
@@ -50,6 +49,15 @@ def find_columns(body: list[Line], head: list[Line]) -> list[Column]:
     columns.sort(key=lambda column: column.x0)
     _merge_staggered(columns, body, head)
     return columns
+
+
+def _astride(phrase: Phrase, column: Column) -> bool:
+    """Whether a figure only reaches into a column, as one centred under two columns does."""
+    beyond = (
+        min(phrase.x0 - column.x0, phrase.x1 - column.x1),
+        min(column.x0 - phrase.x0, column.x1 - phrase.x1),
+    )
+    return phrase.figure and max(beyond) > ASTRIDE * phrase.size
 
 
 def under(phrase: Phrase, columns: list[Column]) -> list[Column]:

@@ -1,8 +1,9 @@
 """A line's phrases to the entries of a table row: one figure each, with its signs."""
 
 import re
+from dataclasses import replace
 
-from ..layout.phrases import Line, Phrase, raise_mark, spell
+from ..layout.phrases import MARK_SIZE, NOTE_MARK, Line, Phrase, raise_mark, spell, superscript
 from ..numerals import CURRENCY_SIGN, DASHES, is_amount, is_figure
 from ..sheet import Word
 
@@ -25,6 +26,8 @@ def split_entries(line: Line) -> list[Phrase]:
     entries: list[Phrase] = []
     for phrase in line.phrases:
         for piece in _parted(phrase) if len(phrase.words) > 1 else (phrase,):
+            if piece.size < MARK_SIZE * line.size and NOTE_MARK.fullmatch(piece.text):
+                piece = Phrase([replace(piece.words[0], text=superscript(piece.text))])
             if entries and _belong_together(entries[-1], piece):
                 entries[-1] = _joined(entries[-1], piece)
             else:

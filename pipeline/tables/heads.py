@@ -1,25 +1,16 @@
-"""The head of a table without boxes: which columns each phrase stands over, in which tier."""
+"""The head of a table without boxes: its lines to stacked and spanning cells."""
 
 import re
 from itertools import pairwise
 
-from ..geometry import Box
 from ..layout.phrases import Line, Phrase
-from ..meaning.periods import clues_in
-from ..numerals import is_year
 from ..vocabulary import says
 from .columns import Column, cut_between, nearest, under
 from .grid import Entry
 from .ruling import Ruling
-
-Span = tuple[int, int]  # the first column and the last
+from .spans import DATED, PERIOD, STACK_GAP, head_spans, underline
 
 HEAD_GAP = 0.42  # ems; a gap wider than a space, between two columns, parts two heads
-STACK_GAP = 0.9  # ems of white between the lines of one head
-OFF_CENTRE = 1.6  # ems by which a head may miss the middle of the columns that it spans
-
-_DATED = re.compile(r"(19|20)\d\d")
-_PERIOD = re.compile(r"(?i)\b(ended|ending|as of|as at)\b|\d,$|^\(.*\)$")
 
 
 def add_empty_columns(columns: list[Column], head: list[Line]) -> None:
@@ -36,10 +27,11 @@ def head_entries(head: list[Line], columns: list[Column], ruling: Ruling) -> lis
     """Read the head from the bottom up, stacking each phrase on what is under it."""
     entries: list[Entry] = []  # `row` counts tiers from the bottom until the end
     tops: dict[int, Entry] = {}  # the highest entry so far over each column
+    groups: dict[int, Entry] = {}  # the same, seen through those that span the whole table
     notes = [line for line in head if _is_note(line, columns)]
     for line in reversed([line for line in head if line not in notes]):
         phrases = [piece for whole in line.phrases for piece in _parted(whole, columns, ruling)]
-        spans = _spans(phrases, columns, tops, ruling)
+        spans = head_spans(phrases, columns, groups, ruling)
         for phrase, (first, last) in zip(phrases, spans, strict=True):
             below = [tops[col] for col in range(first, last + 1) if col in tops]
             same = below and (below[0].col, below[0].col_span) == (first, last - first + 1)
@@ -52,6 +44,9 @@ def head_entries(head: list[Line], columns: list[Column], ruling: Ruling) -> lis
                 entry = Entry(tier, first, [phrase], col_span=last - first + 1, head=True)
                 entries.append(entry)
                 tops |= dict.fromkeys(range(first, last + 1), entry)
+                if not groups or entry.col_span < len(columns) - 1:
+                    groups |= dict.fromkeys(range(first, last + 1), entry)
+    _cover_bare_columns(entries, columns)
     height = max((entry.row for entry in entries), default=0)
     for entry in entries:
         entry.row = height - entry.row
@@ -63,27 +58,44 @@ def head_entries(head: list[Line], columns: list[Column], ruling: Ruling) -> lis
     return entries
 
 
+def _cover_bare_columns(entries: list[Entry], columns: list[Column]) -> None:
+    """A column with no head shares its neighbour's, if that is centred over the two."""
+    for col in range(1, len(columns)):
+        if any(
+            entry.col <= col < entry.col + entry.col_span and not entry.row for entry in entries
+        ):
+            continue
+        for entry in entries:
+            first, last = entry.col, entry.col + entry.col_span - 1
+            if entry.row or not first or col not in (first - 1, last + 1):
+                continue
+            middle = entry.phrases[-1].middle
+            alone = (columns[first].x0 + columns[last].x1) / 2
+            both = (columns[min(first, col)].x0 + columns[max(last, col)].x1) / 2
+            if abs(both - middle) < abs(alone - middle):
+                entry.col, entry.col_span = min(first, col), entry.col_span + 1
+                break
+
+
 def _is_note(line: Line, columns: list[Column]) -> bool:
     """Whether the line is a unit note set amid the figures' columns, and so meant for them all."""
     middle = (columns[1].x0 + columns[-1].x1) / 2
     amid = len(columns) > 2 and line.x0 - 2 * line.size < middle < line.x1 + 2 * line.size
-    return amid and len(line.phrases) == 1 and line.text[0] == "(" and says(line.text, "unit_note")
-
-
-def _underline(phrase: Phrase, ruling: Ruling) -> Box | None:
-    rules = ruling.between(phrase.y1 - 0.35 * phrase.size, phrase.y1 + 0.9 * phrase.size)
-    return next((rule for rule in rules if rule.x0 <= phrase.middle <= rule.x1), None)
+    if not (amid and len(line.phrases) == 1 and line.text[0] == "("):
+        return False
+    astride = len(under(line.phrases[0], columns)) != 1 and "audited" in line.text
+    return astride or says(line.text, "unit_note")
 
 
 def _parted(phrase: Phrase, columns: list[Column], ruling: Ruling) -> list[Phrase]:
     if len(phrase.words) == 1 or len(under(phrase, columns)) < 2:
         return [phrase]
     gaps = [(b.x0 - a.x1) / phrase.size for a, b in pairwise(phrase.words)]
-    rule = _underline(Phrase(phrase.words[:1]), ruling)
+    rule = underline(Phrase(phrase.words[:1]), ruling)
     if (
         rule
         and rule.x1 < phrase.words[-1].x0 + 1
-        and rule is not _underline(Phrase(phrase.words[-1:]), ruling)
+        and rule is not underline(Phrase(phrase.words[-1:]), ruling)
     ):
         return cut_between(phrase, columns, 0.1)
     met = under(phrase, columns)
@@ -91,8 +103,8 @@ def _parted(phrase: Phrase, columns: list[Column], ruling: Ruling) -> list[Phras
         under(Phrase([word]), columns) == [column]
         for word, column in zip(phrase.words, met, strict=True)
     )
-    if (one_each and not _PERIOD.search(phrase.text)) or all(
-        _DATED.fullmatch(word.text) for word in phrase.words
+    if (one_each and not PERIOD.search(phrase.text)) or all(
+        DATED.fullmatch(word.text) for word in phrase.words
     ):
         return cut_between(phrase, columns, 0.1)
     pitches = [(word.x1 - word.x0) / len(word.text) for word in phrase.words]
@@ -105,186 +117,8 @@ def _one_head(phrase: Phrase, below: Entry, ruling: Ruling) -> bool:
     lower = below.phrases[0]
     if lower.y0 - phrase.y1 > STACK_GAP * phrase.size:
         return False
-    if below.col_span > 1 and (phrase.text.endswith(")") or lower.text.startswith("(")):
+    if below.col_span > 1 and any(re.fullmatch(r"\([^()]*\)", p.text) for p in (phrase, lower)):
         return False
     return not ruling.parts(
         phrase.middle, phrase.y1 - 0.3 * phrase.size, lower.y0 + 0.3 * lower.size
-    )
-
-
-def _spans(
-    phrases: list[Phrase], columns: list[Column], tops: dict[int, Entry], ruling: Ruling
-) -> list[Span]:
-    """The columns of each phrase of a line: by rules, else by repeats, else by centring."""
-    spans = [_covered(phrase, columns) for phrase in phrases]
-    rules = [_underline(phrase, ruling) for phrase in phrases]
-    values = [index for index, span in enumerate(spans) if span[0] > 0]
-    groups = dict(
-        zip(values, _repeats(tops, len(values)) or _year_runs(tops, len(values)), strict=False)
-    )
-    for index in values:
-        phrase, rule, (first, last) = phrases[index], rules[index], spans[index]
-        low = spans[index - 1][1] + 1 if index else 1
-        high = spans[index + 1][0] - 1 if index + 1 < len(spans) else len(columns) - 1
-        own_rule = rule if rules.count(rule) == 1 else None
-        if own_rule and not _belongs(phrase, own_rule):
-            own_rule = None
-        drawn = (
-            _within(box, columns, phrase.size) for box in (own_rule, _walled(phrase, ruling)) if box
-        )
-        ruled = next(
-            (s for s in drawn if s and low <= s[0] <= last and first <= s[1] <= high), None
-        )
-        group = groups.get(index)
-        if ruled and (own_rule or tops):
-            spans[index] = ruled
-        elif (
-            group
-            and group[0] <= first <= last <= group[1]
-            and (len(values) > 1 or _PERIOD.search(phrase.text) or clues_in(phrase.text).months)
-            and _over(phrase, group, columns, tops)
-        ):
-            spans[index] = group
-        elif tops and (last > first or _wider_than_one(phrase, first, columns, tops, rule)):
-            spans[index] = _centred(phrase, (first, last), (low, high), columns, tops)
-    return spans
-
-
-def _belongs(phrase: Phrase, rule: Box) -> bool:
-    """A head is centred on its own rule, or flush with one end of it."""
-    flush = min(phrase.x0 - rule.x0, rule.x1 - phrase.x1) < OFF_CENTRE * phrase.size
-    return flush or abs((rule.x0 + rule.x1) / 2 - phrase.middle) < rule.width / 8
-
-
-def _walled(phrase: Phrase, ruling: Ruling) -> Box | None:
-    """The stretch between the vertical rules on either side of a phrase."""
-    walls = [rule.x0 for rule in ruling.down if rule.y0 < phrase.y1 - 2 < rule.y1]
-    left, right = [x for x in walls if x < phrase.x0], [x for x in walls if x > phrase.x1]
-    if not left or not right or abs(max(left) + min(right) - 2 * phrase.middle) > 2 * phrase.size:
-        return None
-    return Box(max(left), phrase.y0, min(right), phrase.y1)
-
-
-def _within(stretch: Box, columns: list[Column], size: float) -> Span | None:
-    """The columns whose last digits lie within a stretch."""
-    ends = [max(column.x1 - size, column.middle) for column in columns]
-    inside = [col for col, end in enumerate(ends) if stretch.x0 - 1 < end < stretch.x1 + 1]
-    return (inside[0], inside[-1]) if inside else None
-
-
-def _covered(phrase: Phrase, columns: list[Column]) -> Span:
-    """The columns that a phrase stands over by more than a hair."""
-    met = [
-        col
-        for col, column in enumerate(columns)
-        if min(column.x1, phrase.x1) - max(column.x0, phrase.x0)
-        > min(phrase.size, (column.x1 - column.x0) / 2)
-    ]
-    if met[:1] == [0] and phrase.x0 < columns[0].middle:
-        return 0, 0
-    met = [col for col in met if col]
-    if not met:
-        col = nearest(phrase, columns)
-        col = 1 if col == 0 and phrase.x0 > columns[0].x1 else col
-        return col, col
-    return met[0], met[-1]
-
-
-def _repeats(tops: dict[int, Entry], count: int) -> list[Span]:
-    """`count` runs of columns under which the same heads recur, as "2023 2022 2023 2022"."""
-    heads = list(dict.fromkeys(tops[col] for col in sorted(tops) if col))
-    if not count or len(heads) % count or len(heads) < 2 * count:
-        return []
-    size = len(heads) // count
-    runs = [heads[at : at + size] for at in range(0, len(heads), size)]
-    texts = [[entry.text for entry in run] for run in runs]
-    if count == 1 and not all(_DATED.search(text) for text in texts[0]):
-        return []
-    if any(text != texts[0] for text in texts) or len(set(texts[0])) < size:
-        return []
-    return [(run[0].col, run[-1].col + run[-1].col_span - 1) for run in runs]
-
-
-def _year_runs(tops: dict[int, Entry], count: int) -> list[Span]:
-    """`count` runs of falling or of rising years, as in "2025 2024, 2025 2024, 2024"."""
-    years = [(col, int(tops[col].text[:4])) for col in sorted(tops) if is_year(tops[col].text)]
-    falling = len(years) > 1 and years[0][1] > years[1][1]
-    runs = [[col] for col, _ in years[:1]]
-    for (before, earlier), (col, year) in pairwise(years):
-        if col != before + 1 or not (year < earlier if falling else year > earlier):
-            runs.append([])
-        runs[-1].append(col)
-    return [(run[0], run[-1]) for run in runs] if len(runs) == count else []
-
-
-def _wider_than_one(
-    phrase: Phrase, col: int, columns: list[Column], tops: dict[int, Entry], rule: Box | None
-) -> bool:
-    """Whether a phrase that stands over one column, or none, is meant for its neighbours too."""
-    if col not in tops:
-        return False
-    lower = tops[col].phrases[0]
-    if tops[col].col_span > 1:
-        return True
-    reach = 0.6 * phrase.size
-    stacked = (
-        min(abs(phrase.x1 - lower.x1), abs(phrase.x0 - lower.x0), abs(phrase.middle - lower.middle))
-        < reach
-    )
-    if not stacked:
-        return True
-    neighbours = [tops[other] for other in (col - 1, col + 1) if other in tops and other]
-    dated = len(neighbours) == 2 and all(_DATED.search(e.text) for e in [*neighbours, tops[col]])
-    return (
-        dated
-        and bool(_PERIOD.search(phrase.text))
-        or rule is not None
-        and rule.width > 2.5 * (columns[col].x1 - columns[col].x0)
-        and len(neighbours) == 2
-    )
-
-
-def _centred(
-    phrase: Phrase,
-    covered: Span,
-    free: Span,
-    columns: list[Column],
-    tops: dict[int, Entry],
-) -> Span:
-    """The widest run of whole lower heads that has the phrase at its middle."""
-
-    def edges(col: int) -> tuple[float, float]:
-        lower = tops[col].phrases if col in tops and tops[col].col_span == 1 else []
-        return min([columns[col].x0, *(p.x0 for p in lower)]), max(
-            [columns[col].x1, *(p.x1 for p in lower)]
-        )
-
-    runs = []
-    for first in range(free[0], covered[0] + 1):
-        for last in range(covered[1], free[1] + 1):
-            heads = list(dict.fromkeys(tops[col] for col in range(first, last + 1) if col in tops))
-            if heads and (heads[0].col < first or heads[-1].col + heads[-1].col_span > last + 1):
-                continue
-            if any(entry.phrases[0].y0 < phrase.y1 - 0.3 * phrase.size for entry in heads):
-                continue  # that head rises beside the phrase, not under it
-            miss = abs((edges(first)[0] + edges(last)[1]) / 2 - phrase.middle) / phrase.size
-            runs.append(
-                (max(miss, OFF_CENTRE + 0.15 * (last - first)) - 0.16 * (last - first), first, last)
-            )
-    return min(runs)[1:] if runs else covered
-
-
-def _over(phrase: Phrase, span: Span, columns: list[Column], tops: dict[int, Entry]) -> bool:
-    """Whether a phrase may head a run of columns, and is not the top line of its last one's head."""
-    lower = tops[span[1]].phrases[0] if span[1] in tops else None
-    if (
-        lower is None
-        or lower.y0 - phrase.y1 > STACK_GAP * phrase.size
-        or _PERIOD.search(phrase.text)
-    ):
-        return True
-    if is_year(lower.text) and any(clues_in(phrase.text)):
-        return True
-    return _covered(phrase, columns)[0] < span[1] and (
-        _covered(phrase, columns)[1] > span[0] or bool(_DATED.search(lower.text))
     )

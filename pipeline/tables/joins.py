@@ -31,6 +31,15 @@ class _Run:
     def table(self) -> Table:
         return replace(self.first.table, cells=tuple(self.cells))
 
+    def is_boxed_text(self) -> bool:
+        """One row or one column of words, which nothing continued, is only text in a frame."""
+        if self.last is not self.first or any(c.head or is_amount(c.text) for c in self.cells):
+            return False
+        return (
+            len({cell.row for cell in self.cells}) == 1
+            or len({cell.col for cell in self.cells}) == 1
+        )
+
     def take(self, fragment: Fragment, between: list[Block]) -> bool:
         """Add the fragment, if it is this table's next part."""
         page = self.last.table.page
@@ -117,18 +126,32 @@ class _Run:
 
 def join_fragments(items: Iterable[Block | Fragment]) -> tuple[list[Block], list[Table]]:
     """The blocks, with one for each fragment, and the tables that those index."""
-    blocks: list[Block] = []
-    runs: list[_Run] = []
-    since = 0  # the first block after the last fragment
+    ordered: list[Block | tuple[_Run, Table]] = []
+    run: _Run | None = None
+    between: list[Block] = []
     for item in items:
         if isinstance(item, Block):
-            blocks.append(item)
+            between.append(item)
+            ordered.append(item)
             continue
-        if not (runs and runs[-1].take(item, blocks[since:])):
-            runs.append(_Run(item, blocks[since:]))
-        blocks.append(Block("table", "", item.table.page, item.table.bbox, table=len(runs) - 1))
-        since = len(blocks)
-    return blocks, [run.table() for run in runs]
+        if not (run and run.take(item, between)):
+            run = _Run(item, between)
+        ordered.append((run, item.table))
+        between = []
+
+    blocks: list[Block] = []
+    numbers: dict[_Run, int] = {}
+    for entry in ordered:
+        if isinstance(entry, Block):
+            blocks.append(entry)
+        elif entry[0].is_boxed_text():
+            blocks += [
+                Block("paragraph", cell.text, cell.page, cell.bbox) for cell in entry[1].cells
+            ]
+        else:
+            number = numbers.setdefault(entry[0], len(numbers))
+            blocks.append(Block("table", "", entry[1].page, entry[1].bbox, table=number))
+    return blocks, [run.table() for run in numbers]
 
 
 def stranded_head(lines: Sequence[Line], page: Page, body: Fragment) -> Fragment | None:

@@ -11,7 +11,7 @@ from ..layout.phrases import Line, Phrase, words_to_lines, words_to_phrases
 from ..numerals import is_amount
 from ..sheet import Word
 from .entries import split_entries
-from .grid import Entry, Grid, is_wrapped_figure
+from .grid import Entry, Extent, Grid, is_wrapped_figure
 from .ruling import Ruling
 
 TOUCH = 3.0  # points; rules this close meet
@@ -59,11 +59,15 @@ def frame_to_grid(across: list[Box], down: list[Box], words: list[Word]) -> Grid
 
     entries = [part for entry in entries for part in _unruled_rows(entry, ys)]
     rows = {entry.row + step for entry in entries for step in range(entry.row_span)}
-    if len(rows) < FILLED_ROWS * (len(ys) - 1) or len(entries) < min(3, len(ys)):
+    blank_form = len(ys) > 2 and sum(entry.row == 0 for entry in entries) == len(xs) - 1
+    for entry in entries if blank_form and rows == {0} else ():
+        entry.head = True
+    if (len(rows) < FILLED_ROWS * (len(ys) - 1) and not blank_form) or len(entries) < 2:
         return None
     if len({entry.col for entry in entries}) < 2 and len(ys) < 5:
         return None
-    return Grid(_renumbered(entries), list(pairwise(xs)), box, ruled=True)
+    columns = _straightened(entries, spans, list(pairwise(xs)))
+    return Grid(_renumbered(entries), columns, box, ruled=True)
 
 
 def crowding(grid: Grid) -> float:
@@ -174,6 +178,21 @@ def _phrases(words: list[Word]) -> list[Phrase]:
         for line in lines
         for phrase in (line.phrases if len(line.phrases) == 1 else split_entries(line))
     ]
+
+
+def _straightened(
+    entries: list[Entry], spans: dict[Slot, tuple[int, int]], columns: list[Extent]
+) -> list[Extent]:
+    """Where every row has as many boxes, those are the columns, though their walls may stagger."""
+    starts: dict[int, list[int]] = defaultdict(list)
+    for row, col in spans:
+        starts[row].append(col)
+    counts = {len(cols) for cols in starts.values()}
+    if len(counts) > 1 or counts == {len(columns)} or any(rows > 1 for rows, _ in spans.values()):
+        return columns
+    for entry in entries:
+        entry.col, entry.col_span = starts[entry.row].index(entry.col), 1
+    return [(columns[col][0], columns[col + spans[0, col][1] - 1][1]) for col in starts[0]]
 
 
 def _renumbered(entries: list[Entry]) -> list[Entry]:

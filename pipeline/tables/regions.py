@@ -1,29 +1,29 @@
 """Where tables without boxes begin and end: a zone's lines to heads and bodies."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..geometry import shared_width
-from ..layout.phrases import LIST_MARKER, Line, Phrase
+from ..layout.phrases import Line, Phrase
 from ..numerals import is_amount
 from ..vocabulary import says
+from .head_lines import HEAD_GAP, head_start
+from .lines import (
+    CAPTION,
+    LABEL_LINES,
+    ROW_GAP,
+    TIGHT,
+    TITLE_SIZE,
+    has_columns,
+    has_figures,
+    leading,
+)
 from .ruling import Ruling
 
-ROW_GAP = 3.2  # ems of white that end a table, unless the next row matches it exactly
-WIDEST_ROW_GAP = 6.0
-HEAD_GAP = 2.2  # ems of white between the lines of a head
-TIGHT = 0.7  # ems of white between the lines of one paragraph
-LABEL_LINES = 7  # most lines in a row that can pass without a figure
+WIDEST_ROW_GAP = 6.0  # ems
 LAST_ROW_LINES = 3
-HEAD_LINES = 10
-HEAD_WORDS = 14  # most words in a head over all the columns
 ALIGNED = 0.6  # ems
-TITLE_SIZE = 1.25  # a line this much larger than the table's text is no part of it
-
-CAPTION = re.compile(
-    r"(?i:table|tab\.|figure|fig\.|exhibit|chart|diagram|表|图)[\s:]*[A-Z]{0,2}[-–.]?\d[-–.\d]*+(?! [a-z])|TABLE[.:]"
-)
 
 
 @dataclass(slots=True)
@@ -35,19 +35,9 @@ class Region:
     stop: int
 
 
-def has_figures(line: Line) -> bool:
-    """Whether the line is a row with a figure in it, beyond its label."""
-    phrases = line.phrases
-    return any(phrase.figure and is_amount(phrase.text) for phrase in phrases[1:])
-
-
-def has_columns(line: Line) -> bool:
-    first, *rest = line.phrases
-    return len(rest) > 1 or (len(rest) == 1 and not LIST_MARKER.fullmatch(first.text))
-
-
-def figure_regions(lines: list[Line], ruling: Ruling) -> Iterator[Region]:
+def figure_regions(lines: list[Line], ruling: Ruling) -> list[Region]:
     """Runs of rows with figures, each with the head above it."""
+    regions: list[Region] = []
     floor = index = 0
     while index < len(lines):
         if not has_figures(lines[index]):
@@ -55,11 +45,14 @@ def figure_regions(lines: list[Line], ruling: Ruling) -> Iterator[Region]:
             continue
         stop = _to_last_rule(lines, _body_end(lines, index), ruling)
         rows = [line for line in lines[index:stop] if has_figures(line)]
-        start, body = _head_start(lines, floor, index, rows, ruling)
-        yield Region(start, body, stop)
+        start, body = head_start(lines, floor, index, rows, ruling)
+        if start == body and regions and _resumes(lines, regions[-1], index):
+            regions[-1].stop = floor = stop
+        else:
+            regions.append(Region(start, body, stop))
+            floor = stop if len(rows) > 1 or start < body else floor
         index = stop
-        if len(rows) > 1 or start < body:
-            floor = stop
+    return regions
 
 
 def text_regions(lines: list[Line]) -> Iterator[Region]:
@@ -72,7 +65,7 @@ def text_regions(lines: list[Line]) -> Iterator[Region]:
         cells = list(lines[index].phrases)
         stop = index + 1
         for at in range(index + 1, len(lines)):
-            line, gap = lines[at], _gap(lines[at - 1], lines[at])
+            line, gap = lines[at], leading(lines[at - 1], lines[at])
             if gap > ROW_GAP or any(_straddles(phrase, cells) for phrase in line.phrases):
                 break
             if len(line.phrases) > 1:
@@ -86,8 +79,20 @@ def text_regions(lines: list[Line]) -> Iterator[Region]:
         index = stop
 
 
-def _gap(upper: Line, lower: Line) -> float:
-    return (lower.y0 - upper.y1) / min(upper.size, lower.size)
+def _resumes(lines: list[Line], region: Region, index: int) -> bool:
+    """Whether rows with no head of their own go on with the table above, after a heading."""
+    widest = max(lines[region.body : region.stop], key=lambda line: len(line.phrases)).phrases
+    between = lines[region.stop : index]
+    if region.start == region.body or len(between) > 3:
+        return False
+    if any(line.x1 > widest[1].x1 or CAPTION.match(line.text) for line in between):
+        return False
+    if any(leading(*pair) > ROW_GAP for pair in pairwise(lines[region.stop - 1 : index + 1])):
+        return False
+    return all(
+        sum(shared_width(value, cell) > 0 for cell in widest[1:]) == 1
+        for value in _values(lines[index])
+    )
 
 
 def _straddles(phrase: Phrase, cells: list[Phrase]) -> bool:
@@ -109,14 +114,16 @@ def _body_end(lines: list[Line], first: int) -> int:
     widest = lines[first].phrases
     stop = first + 1
     for index in range(first + 1, len(lines)):
-        line, gap = lines[index], _gap(lines[index - 1], lines[index])
+        line, gap = lines[index], leading(lines[index - 1], lines[index])
         if gap > WIDEST_ROW_GAP or index - stop > LABEL_LINES or CAPTION.match(line.text):
             break
         lone_figure = gap < HEAD_GAP and line.phrases[0].figure and is_amount(line.text)
         if has_figures(line) or (lone_figure and any(_aligned(line.phrases[0], s) for s in seen)):
             values = _values(line)
-            matched = sum(any(_aligned(value, other) for other in seen) for value in values)
-            apart = gap > ROW_GAP or (index > stop and _gap(lines[stop - 1], lines[stop]) > ROW_GAP)
+            matched = sum(any(shared_width(value, other) > 0 for other in seen) for value in values)
+            apart = gap > ROW_GAP or (
+                index > stop and leading(lines[stop - 1], lines[stop]) > ROW_GAP
+            )
             if (apart and matched < len(values)) or (not matched and (index > stop or gap > 1.5)):
                 break
             if (gap > TIGHT or index > stop) and _heads_figures(line, seen):
@@ -137,7 +144,7 @@ def _to_last_rule(lines: list[Line], stop: int, ruling: Ruling) -> int:
     x = last.x0 + last.size / 2
     for index in range(stop, min(stop + LAST_ROW_LINES, len(lines))):
         above, line = lines[index - 1], lines[index]
-        if _gap(above, line) > TIGHT or ruling.parts(x, above.y0 + 2, line.y0 + 2, shading=True):
+        if leading(above, line) > TIGHT or ruling.parts(x, above.y0 + 2, line.y0 + 2, shading=True):
             break
         if abs(line.size - last.size) > 0.3 or _straddles(line.phrases[0], last.phrases):
             break
@@ -186,104 +193,3 @@ def _hangs_on(line: Line, above: Line, widest: list[Phrase]) -> bool:
     first = line.phrases[0]
     wraps = first.text[0].islower() or (first.x0 > widest[0].x1 and not first.figure)
     return wraps and len(line.phrases) == 1 and abs(line.size - above.size) < 0.3
-
-
-def _head_start(
-    lines: list[Line], floor: int, first: int, rows: list[Line], ruling: Ruling
-) -> tuple[int, int]:
-    """The first line of the head, and of the body, which may open with headings of its own."""
-    left, right = min(row.x0 for row in rows), max(row.x1 for row in rows)
-    values = min(
-        row.phrases[1].x0
-        for row in rows
-        if len(row.phrases) == max(len(r.phrases) for r in rows[:20]) or row is rows[0]
-    )
-    first_end = min(phrase.x1 for row in rows for phrase in row.phrases[1:] if phrase.x1 > values)
-    size = rows[0].size
-
-    def in_stub(line: Line) -> bool:
-        return not has_columns(line) and line.x1 < first_end and line.x0 < values - 4 * size
-
-    def heads(line: Line) -> bool:
-        phrase = line.phrases[0]
-        if line.size > TITLE_SIZE * size * (1.3 if has_columns(line) else 1):
-            return False
-        sentence = len(line.phrases) == 1 and len(phrase.words) > HEAD_WORDS
-        if (
-            CAPTION.match(line.text)
-            or line.x0 > right + 2 * size
-            or sentence
-            or line.text.startswith("单位")
-        ):
-            return False
-        if has_columns(line):
-            crosses = phrase.x0 < left + 2 * size and phrase.x1 > first_end + size
-            return line.x1 > values - size and not crosses
-        under = ruling.between(line.y1 - 0.3 * size, line.y1 + 0.8 * size)
-        if any(left + 3 * size < r.x0 < phrase.middle < r.x1 and r.x1 > values for r in under):
-            return len(line.phrases) == 1
-        centred = abs(phrase.middle - (left + right) / 2) < 1.5 * size
-        inside = phrase.x0 > max(left + 3 * size, min(values - 6 * size, (left + values) / 2))
-        return inside and phrase.x1 > values - size and not centred and len(line.phrases) == 1
-
-    while first > floor and _wraps_from(lines[first - 1], lines[first], ruling):
-        first -= 1
-    body = first
-    while (
-        body > floor
-        and first - body < LABEL_LINES
-        and in_stub(lines[body - 1])
-        and _gap(lines[body - 1], lines[body]) < ROW_GAP
-    ):
-        body -= 1
-    start = body
-    for index in range(body - 1, max(floor, body - HEAD_LINES) - 1, -1):
-        line = lines[index]
-        if _gap(line, lines[index + 1]) > (ROW_GAP if start == body else HEAD_GAP):
-            break
-        if heads(line):
-            above_top_rule = (
-                start < body
-                and len(line.phrases) == 1
-                and _boxed_off(line, lines[index + 1], left, ruling)
-            )
-            if above_top_rule and line.x0 < values - 2 * size:
-                break
-            start = index
-        elif not in_stub(line) or start == body or start - index > 1:
-            break
-    if start < body:
-        while (
-            start > floor and in_stub(lines[start - 1]) and _gap(lines[start - 1], lines[start]) < 0
-        ):
-            start -= 1
-        return start, body
-    # With no head, only the lines that plainly lead into the first row are the table's.
-    body = first
-    while body > floor and first - body < 2 and in_stub(lines[body - 1]):
-        line = lines[body - 1]
-        if _gap(line, lines[body]) > TIGHT or line.text.endswith(".") or CAPTION.match(line.text):
-            break
-        if body - 1 > floor and lines[body - 2].phrases[0].prose and line.text[0].islower():
-            break
-        body -= 1
-    return body, body
-
-
-def _wraps_from(upper: Line, lower: Line, ruling: Ruling) -> bool:
-    """Whether the first row's cells of words begin on the line above its figures."""
-    if (
-        not has_columns(upper)
-        or len(upper.phrases) >= len(lower.phrases)
-        or _gap(upper, lower) > TIGHT
-    ):
-        return False
-    under = [p for p in lower.phrases if any(shared_width(p, other) > 0 for other in upper.phrases)]
-    wrapped = any(p.text[0].islower() for p in under) and not any(p.figure for p in under)
-    labelled = upper.x0 < lower.x0 + lower.size
-    return wrapped and labelled and not _boxed_off(upper, lower, lower.x0, ruling)
-
-
-def _boxed_off(upper: Line, lower: Line, left: float, ruling: Ruling) -> bool:
-    """Whether a rule from the table's left edge runs between two lines."""
-    return ruling.parts(left + upper.size, upper.y1 - 1, lower.y0 + 1)

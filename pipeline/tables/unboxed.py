@@ -10,7 +10,8 @@ from .columns import find_columns
 from .entries import split_entries
 from .grid import Grid
 from .heads import add_empty_columns, head_entries
-from .regions import CAPTION, Region, figure_regions, has_columns, has_figures, text_regions
+from .lines import CAPTION, has_columns, has_figures
+from .regions import Region, figure_regions, text_regions
 from .rows import body_entries
 from .ruling import Ruling
 from .verdicts import Judge
