@@ -30,6 +30,7 @@ _HEADER = (
     "<h1>Crossfoot</h1><p>Every figure is printed at a place you can see. "
     "Otherwise the answer is “not found”.</p>"
 )
+_EMPTY = "<p>The library is empty. Add your own reports, or the samples.</p>"
 _CENTRE_MARK = """watch('value', () => {
     const mark = element.querySelector('.mark'), view = element.querySelector('.scroll');
     if (mark) view.scrollTop = mark.offsetTop - view.clientHeight / 2;
@@ -56,7 +57,7 @@ def build_page(library: Library) -> gr.Blocks:
                     password = gr.Textbox(
                         type="password",
                         label="PDF password",
-                        placeholder="PDF password, if any",
+                        placeholder="PDF password",
                         container=False,
                     )
                 status = gr.HTML(elem_id="status")
@@ -64,10 +65,10 @@ def build_page(library: Library) -> gr.Blocks:
                 chat = gr.Chatbot(
                     elem_id="chat",
                     show_label=False,
-                    height="max(280px, 100vh - 400px)",
+                    height="max(280px, 100vh - 390px)",
                     render_markdown=False,
                     latex_delimiters=[],
-                    buttons=["copy"],
+                    buttons=[],
                     feedback_options=None,
                     placeholder="Ask for a figure or a fact, in English or Chinese.",
                 )
@@ -97,6 +98,11 @@ def build_page(library: Library) -> gr.Blocks:
     return page
 
 
+def _message(role: str, text: str) -> dict[str, Any]:
+    """The chat reads its messages as HTML, even with Markdown off."""
+    return {"role": role, "content": escape(text, quote=False)}
+
+
 class _Desk:
     """The page's event handlers. What belongs to one visitor comes in as arguments."""
 
@@ -107,10 +113,9 @@ class _Desk:
         filings = self.library.filings()
         names = [filing.doc for filing in filings]
         has_samples = {path.name for path in samples()} <= set(names)
-        if not notes and not filings:
-            notes = ["<p>The library is empty. Add your own reports, or the samples.</p>"]
+        listing = [f"<p>{escape(filing_line(filing))}</p>" for filing in filings]
         return (
-            "".join(notes),
+            "".join(notes or listing) or _EMPTY,
             gr.update(choices=[(filing_line(filing), filing.doc) for filing in filings], value=[]),
             gr.update(examples=[{"text": text} for text in SAMPLE_QUESTIONS if has_samples]),
         )
@@ -149,7 +154,7 @@ class _Desk:
         if not text.strip():
             yield gr.skip()
             return
-        chat = [*chat, {"role": "user", "content": text}]
+        chat = [*chat, _message("user", text)]
         yield "", chat, *[gr.skip()] * 4
         try:
             answer = self.library.ask(text, docs=docs or ())
@@ -160,7 +165,7 @@ class _Desk:
         except CrossfootError as error:
             reply, cited = str(error), ()
         places = [*places, *[()] * len(chat)][: len(chat)]
-        chat = [*chat, {"role": "assistant", "content": reply}]
+        chat = [*chat, _message("assistant", reply)]
         yield gr.skip(), chat, [*places, cited], *self._view(cited, password)
 
     def ask_example(
@@ -184,7 +189,9 @@ class _Desk:
         return [], *self._view((), "")
 
     def _view(self, cited: Sequence[Citation], password: str) -> tuple[Any, ...]:
-        choices = [f"{number}. {place(it)}" for number, it in enumerate(cited, 1)]
+        one_document = len({it.doc for it in cited}) == 1
+        names = [f"page {it.page}" if one_document and it.page else place(it) for it in cited]
+        choices = [f"{number}. {name}" for number, name in enumerate(names, 1)]
         sources = gr.update(
             choices=choices, value=next(iter(choices), None), visible=len(cited) > 1
         )

@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -83,7 +84,11 @@ def run(library: Library, host: str, port: int) -> None:
         )
         tell(f"Crossfoot is at {url} (library: {library.directory}). Ctrl-C stops it.")
         threading.Thread(target=_warm_up, args=[library.model], daemon=True).start()
-        page.block_thread()
+        try:
+            while True:
+                time.sleep(1)
+        finally:
+            page.close(verbose=False)
 
 
 def _check_address(host: str, port: int) -> None:

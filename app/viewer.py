@@ -9,7 +9,7 @@ from ..vision.errors import CrossfootError
 from .terminal import place
 
 DPI = 130
-MARGIN = 2  # points between the cited text and its mark
+MARGIN = 1  # points between the cited text and its mark
 
 EMPTY = '<p class="hint">The page behind an answer appears here, with the cited place marked.</p>'
 

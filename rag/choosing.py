@@ -6,13 +6,11 @@ import numpy as np
 
 from ..vision import Model
 
+REPLY_TOKENS = 96
+
 ROW_PROMPT = """\
-Pick the row of a financial report that answers the question. Reply with the row's label only.
-
-Rows:
-{rows}
-
-Question: {question}"""
+Question: {question}
+Which line of the financial statements answers this question? Choose one of: {rows}."""
 
 PASSAGE_PROMPT = """\
 Write a question that this passage answers.
@@ -21,13 +19,17 @@ Passage: {passage}"""
 
 
 def row_odds(model: Model, question: str, labels: Sequence[str]) -> list[float]:
-    """How likely the model is to reply with each label, summing to 1."""
-    prompt = ROW_PROMPT.format(rows="\n".join(labels), question=question)
+    """How likely the model is to reply with each label, summing to 1 at most."""
+    # The model favours whichever label is listed first, so it sees both orders.
+    prompts = [
+        ROW_PROMPT.format(question=question, rows="; ".join(order))
+        for order in (labels, labels[::-1])
+    ]
     if not model.gives_logits:
-        reply = model.generate(prompt, max_tokens=96).strip().casefold()
-        return [float(reply == label.casefold()) for label in labels]
-    # Labels differ in length, and the mean per token of a copied label is near nil for all.
-    scores = np.array(model.score(prompt, labels)) * [len(label.split()) + 1 for label in labels]
+        reply = model.generate(prompts[0], max_tokens=REPLY_TOKENS).casefold()
+        named = max((it for it in labels if it.casefold() in reply), key=len, default=None)
+        return [float(label == named) for label in labels]
+    scores = np.sum([model.score(prompt, labels) for prompt in prompts], axis=0)
     odds = np.exp(scores - scores.max())
     return (odds / odds.sum()).tolist()
 

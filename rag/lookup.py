@@ -29,7 +29,8 @@ ECHO = 0.05
 
 def matches(store: Store, question: Question) -> list[Match]:
     """The figures whose labels fit the question, for any time, the cheapest first."""
-    wanted = [spellings_of(term) for term in question.required]
+    # In a cash flow statement, "paid" goes without saying.
+    wanted = [spellings_of(term) for term in question.required if term.key != "paid"]
     rows = store.matching(question.filings, wanted, MAX_ROWS, every=True, rows=True)
     found = (match(question, fact) for fact in store.facts(question.filings, rows))
     return sorted(filter(None, found), key=lambda it: it.cost)
@@ -43,15 +44,17 @@ def look_up(store: Store, question: Question, model: Callable[[], Model]) -> Ans
     # A table of quarters is not outranked by a statement that has only whole years.
     length = question.when.months
     alike = [it for it in found if it.timely or length in (None, 12, it.months)]
-    timely = _same_line(alike)
+    whole = _of_the_whole_company(store, question, alike)
+    if alike and not whole:
+        return declined(question, "part", [it.fact.citation for it in alike if it.timely])
+    timely = _same_line(whole)
     if not timely:
         return declined(question, "time", [it.fact.citation for it in found[:1]])
     if len(companies := {identity(it.fact.filing): it.fact for it in timely}) > 1:
         return declined(question, "company", [fact.citation for fact in companies.values()])
-    ranked = _ranked(question, timely, model)
-    (best_cost, best), *others = ranked
-    if rivals := [fact for cost, fact in others if cost - best_cost < LEAD]:
-        facts = [best, *rivals]
+    facts = _chosen(question, _ranked(timely), model)
+    best = facts[0]
+    if len(facts) > 1:
         labels = [row_label(fact) for fact in facts]
         return declined(question, "ambiguous", [fact.citation for fact in facts], labels)
     if best.cell.unsure:
@@ -65,6 +68,23 @@ def look_up(store: Store, question: Question, model: Callable[[], Model]) -> Ans
         best.cell.currency,
         citations=(best.citation,),
     )
+
+
+def _of_the_whole_company(store: Store, question: Question, found: list[Match]) -> list[Match]:
+    """Where the balance sheet has no "total liabilities", those of a note are some part's."""
+    home = question.home
+    if home is None or any(it.fact.statement == home for it in found):
+        return found
+    holders = store.with_statement(home)
+    quarterly = question.when.months not in (None, 12)
+    return [
+        it
+        for it in found
+        if it.fact.filing.id not in holders
+        or (quarterly and not it.fact.filing.interim)
+        # The cash flow statement opens with lines of the income statement.
+        or (home, it.fact.statement) == ("income", "cash_flow")
+    ]
 
 
 def _same_line(found: Sequence[Match]) -> list[Match]:
@@ -90,10 +110,8 @@ def _line(it: Match) -> tuple[int, tuple[str, ...]]:
     return it.fact.row, tuple(timeless(it.fact.cell.col_path))
 
 
-def _ranked(
-    question: Question, timely: Sequence[Match], model: Callable[[], Model]
-) -> list[tuple[float, Fact]]:
-    """One fact for each different figure, with its cost after the model has had its say."""
+def _ranked(timely: Sequence[Match]) -> list[tuple[float, Fact]]:
+    """One fact for each different figure, the cheapest first."""
     groups: dict[Decimal, list[Match]] = defaultdict(list)
     for it in timely:
         value = abs(it.fact.cell.value or Decimal(0))
@@ -103,12 +121,26 @@ def _ranked(
         for group in groups.values()
     ]
     ranked.sort(key=lambda it: it[0])
-    ranked = _without_comparatives(ranked)[:MAX_CHOICES]
-    labels = list(dict.fromkeys(row_label(fact) for _, fact in ranked))
-    if len(labels) > 1 and ranked[1][0] - ranked[0][0] < MODEL_SWAY + LEAD:
-        odds = dict(zip(labels, row_odds(model(), question.text, labels), strict=True))
-        ranked = [(cost - MODEL_SWAY * odds[row_label(fact)], fact) for cost, fact in ranked]
-    return sorted(ranked, key=lambda it: it[0])
+    return _without_comparatives(ranked)
+
+
+def _chosen(
+    question: Question, ranked: Sequence[tuple[float, Fact]], model: Callable[[], Model]
+) -> list[Fact]:
+    """The winner once the model has had its say, or all that are still level."""
+    close = [(cost, fact) for cost, fact in ranked if cost - ranked[0][0] < MODEL_SWAY]
+    level = [fact for cost, fact in close if cost - ranked[0][0] < LEAD]
+    labels = [" / ".join(timeless(fact.cell.row_path[-1:])) for _, fact in close]
+    # The model tells namesakes in the statements apart. It has nothing to go by where one label
+    # stands under two sections, or in two notes: those are parts, and the question names neither.
+    namesakes = len(set(labels)) == len(labels) and all(fact.statement for _, fact in close)
+    if not (namesakes and all(labels) and 1 < len(labels) <= MAX_CHOICES):
+        return level
+    odds = row_odds(model(), question.text, labels)
+    swayed = [(cost - MODEL_SWAY * it, fact) for (cost, fact), it in zip(close, odds, strict=True)]
+    least = min(cost for cost, _ in swayed)
+    leaders = [fact for cost, fact in swayed if cost - least < LEAD]
+    return leaders if len(leaders) == 1 else level
 
 
 def _without_comparatives(ranked: Sequence[tuple[float, Fact]]) -> list[tuple[float, Fact]]:

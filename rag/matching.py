@@ -18,7 +18,13 @@ from .vocabulary import ITEMS, Term, mentions, phrases_in, terms, unsaid
 from .when import When, is_for, read_when
 
 # Costs. A figure outside the primary statements may be that of a part of the company.
-PLACE = {"balance_sheet": 0, "income": 0, "comprehensive_income": 0.4, "cash_flow": 0.4}
+PLACE = {
+    "balance_sheet": 0,
+    "income": 0,
+    "comprehensive_income": 0.4,
+    "cash_flow": 0.4,
+    "equity": 1.0,
+}
 ELSEWHERE = 1.0
 MINOR_WORD = 0.15  # in the row's label, unasked
 SYNONYM = 0.25  # the line item goes by another name than the question's
@@ -112,20 +118,22 @@ def _is_of_the_kind(question: Question, fact: Fact) -> bool:
         and question.statement in (None, fact.statement)
         and (question.currency is None or cell.currency in (None, question.currency))
         and units <= {cell.unit}
-        and (cell.unit != "percent" or mentions(question.text, "percent"))
+        and (cell.unit not in ("percent", "per_share") or mentions(question.text, cell.unit))
     )
 
 
 def _label_cost(
     question: Question, fact: Fact, rows: Sequence[_Label], columns: Sequence[_Label]
 ) -> float | None:
-    asked = [*question.subject, *name_terms(fact.filing)]
+    asked = [*question.spoken, *question.subject, *name_terms(fact.filing)]
 
     def unasked(label: _Label, *kinds: str) -> list[Term]:
         return [term for term in unsaid(label.main, asked) if term.kind in kinds]
 
     # How far out it takes to say all that is asked. The row itself has to say something.
     said = [term for label in columns for term in (*label.main, *label.aside)]
+    if fact.statement == "cash_flow":
+        said += terms("paid")
     for reach, label in enumerate(rows):  # noqa: B007
         said += (*label.main, *label.aside)
         if not unsaid(question.required, said):
@@ -142,7 +150,9 @@ def _label_cost(
     if _is_qualified(question, fact):
         return None
 
-    cost = PLACE.get(fact.statement or "", ELSEWHERE)
+    cost = ELSEWHERE if fact.statement is None else PLACE[fact.statement]
+    if fact.statement and question.home:
+        cost = 0 if fact.statement == question.home else max(cost, PLACE["cash_flow"])
     cost += MINOR_WORD * sum(len(unasked(label, "minor")) for label in (rows[naming], *columns))
     sections = [it for at, it in enumerate(rows[:depth]) if at != naming]
     if fact.statement is None:
@@ -162,6 +172,8 @@ def _names_something(label: _Label) -> bool:
 def _is_qualified(question: Question, fact: Fact) -> bool:
     """Whether an unasked word such as "pro forma" or "changes in" governs the figure."""
     cell = fact.cell
+    if fact.statement and fact.statement == question.home:
+        return any(mentions(text, "set_apart") for text in (*cell.row_path, *cell.col_path))
     # A statement's title may speak of changes, as that of equity does, and mean no such thing.
     around = (*cell.row_path, *cell.col_path, "" if fact.statement else fact.title)
     found = {phrase for text in around for phrase in phrases_in(text, "qualifier")}

@@ -11,14 +11,15 @@ from .companies import identity, name_terms
 from .question import Question
 from .records import Found
 from .results import Answer
-from .search import search
+from .search import DEPTH, search
 from .store import Store
-from .terms import sentences, words
-from .vocabulary import ITEMS, Term, content_words, mentions, phrases_in, terms, unsaid
-from .when import read_when
-from .wording import declined, quoted_text
+from .terms import sentences, spellings, words
+from .vocabulary import ITEMS, Term, content_words, mentions, opens_with, phrases_in, terms, unsaid
+from .when import When, read_when
+from .wording import declined, prose_text, quote
 
 PASSAGES = 20
+# The model chooses among this many. Where more fit, the question's words do not single one out.
 SENTENCES = 4
 MAX_SENTENCE = 700
 REPLY_TOKENS = 60
@@ -36,6 +37,10 @@ _NUMBER = re.compile(
     rf"(?<![A-Za-z\d.,-])(?:{numerals.CURRENCY_SIGN} ?)?\d(?:[\d,]*\d)?(?:\.\d+)?"
     r"(?: ?(?:%|percent\b|(?:thousand|million|billion|trillion)\b|[万亿]元?|元))?(?![A-Za-z\d-])"
 )
+_AFTERTHOUGHT = re.compile(
+    r"(?:, (?:with|whom?|of (?:whom|which)|including|compared)\b|，其中|，同比).*"
+)
+_ENDED = re.compile(r"[.;!。；！][”\"’)）]*$")
 _LINKS = content_words("because due 因为 由于 是")
 
 
@@ -48,8 +53,9 @@ class _Evidence:
 
 def read_passages(store: Store, question: Question, model: Callable[[], Model]) -> Answer | None:
     """An answer that rests on one sentence. None if no sentence says enough of the question."""
-    # A sentence that states a figure has to have every word of the question.
-    best = search(store, question, PASSAGES, prose=True, meaning=question.wants == "prose")
+    # A sentence that states a figure has every word of the question, but need not rank high.
+    number = _wants_a_number(question)
+    best = search(store, question, DEPTH if number else PASSAGES, prose=True, meaning=not number)
     passages = [found for found, _ in best]
     wanted = _wanted(question, [found.passage.text for found in passages])
     evidence = [
@@ -65,9 +71,12 @@ def read_passages(store: Store, question: Question, model: Callable[[], Model]) 
     if question.when.year is None:
         latest = max((it.found.filing.year or 0 for it in evidence), default=0)
         evidence = [it for it in evidence if it.found.filing.year in (None, latest)]
-    if _wants_a_number(question, evidence):
+    if number:
         return _stated_figure(question, evidence)
     evidence = [it for it in evidence if _is_about_the_time(question, it)]
+    specific = mentions(question.text, "cause") or mentions(question.text, "when")
+    if not specific and len({it.sentence for it in evidence if it.coverage == 1}) > SENTENCES:
+        return declined(question, "scattered")
     return _written(question, evidence, model()) if evidence else None
 
 
@@ -85,16 +94,34 @@ def _wanted(question: Question, texts: Sequence[str]) -> dict[Term, bool]:
 
 
 def _coverage(question: Question, wanted: dict[Term, bool], found: Found, sentence: str) -> float:
-    if len(sentence) > MAX_SENTENCE or sentence.endswith((":", "：")):
+    if len(sentence) > MAX_SENTENCE or not _ENDED.search(sentence):
         return 0
-    if mentions(question.text, "cause") and not mentions(sentence, "because"):
+    if not _is_of_the_kind(question, sentence):
         return 0
+    if mentions(question.text, "cause"):
+        sentence = _effect(sentence)
     asked, said = list(wanted), terms(sentence)
-    # A heading only repeats the question; a sentence that shares nothing with it is no answer.
-    if len(unsaid(asked, said)) == len(asked) or not unsaid(said, asked):
+    if len(unsaid(asked, said)) == len(asked):
         return 0
     missing = unsaid(asked, (*said, *terms(found.passage.context)))
     return 0 if any(wanted[term] for term in missing) else 1 - len(missing) / len(asked)
+
+
+def _is_of_the_kind(question: Question, sentence: str) -> bool:
+    """Whether a sentence gives a cause, or a time, where one is asked for, and states a fact."""
+    asked = question.text
+    return (
+        (mentions(sentence, "because") or not mentions(asked, "cause"))
+        and (not mentions(asked, "when") or read_when(sentence)[0] != When())
+        and (mentions(asked, "risk") or not mentions(sentence, "hypothetical"))
+    )
+
+
+def _effect(sentence: str) -> str:
+    """What stands before "due to": "Americas sales fell due to Mac" does not explain Mac's."""
+    said = spellings(sentence)
+    ends = (end for end in range(len(said)) if opens_with(" ".join(said[end:]), "because"))
+    return " ".join(said[: next(ends, None)]) or sentence
 
 
 def _is_about_the_time(question: Question, evidence: _Evidence) -> bool:
@@ -116,7 +143,7 @@ def _written(question: Question, evidence: Sequence[_Evidence], model: Model) ->
     prompt = PROMPT.format(passage=best.sentence, question=question.text)
     reply = model.generate(prompt, max_tokens=REPLY_TOKENS).strip()
     supported = is_supported(reply, best.sentence, question.text)
-    text = quoted_text(question, best.found.filing, reply if supported else None, best.sentence)
+    text = prose_text(question, best.found.filing, reply if supported else None, best.sentence)
     return Answer("answered", text, citations=(best.found.citation,))
 
 
@@ -134,13 +161,14 @@ def is_supported(reply: str, sentence: str, question: str) -> bool:
     )
 
 
-def _wants_a_number(question: Question, evidence: Sequence[_Evidence]) -> bool:
-    """A bare subject, such as "warranty claims 2022", does if the report gives figures for it."""
+def _wants_a_number(question: Question) -> bool:
+    """A bare subject, such as "warranty claims 2022", is taken to ask for its amount."""
+    items = [ITEMS[term.key] for term in question.subject if term.kind == "item"]
+    is_open = mentions(question.text, "open") and question.when.year is None
     return question.wants == "figure" and (
         mentions(question.text, "figure")
         or mentions(question.text, "percent")
-        or any(term.kind == "item" and not ITEMS[term.key].prose for term in question.subject)
-        or any(_NUMBER.search(read_when(it.sentence)[1]) for it in evidence[:SENTENCES])
+        or not (is_open or (items and all(item.prose for item in items)))
     )
 
 
@@ -153,7 +181,7 @@ def _stated_figure(question: Question, evidence: Sequence[_Evidence]) -> Answer 
     money = "per_share" if mentions(question.text, "per_share") else "currency"
     return Answer(
         "answered",
-        quoted_text(question, best.found.filing, None, best.sentence),
+        quote(question, best.found.filing, best.sentence),
         figure.number * (figure.scale or 1),
         "percent" if figure.suffix == "%" else money if figure.sign else "count",
         citations=(best.found.citation,),
@@ -162,7 +190,7 @@ def _stated_figure(question: Question, evidence: Sequence[_Evidence]) -> Answer 
 
 def _only_figure(question: Question, evidence: _Evidence) -> numerals.Numeral | None:
     asked, filing = question.when, evidence.found.filing
-    said, rest = read_when(evidence.sentence)
+    said, rest = read_when(_AFTERTHOUGHT.sub("", evidence.sentence))
     found = _NUMBER.findall(rest)
     if len(found) != 1 or said.several or question.currency or question.entity:
         return None

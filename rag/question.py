@@ -26,7 +26,8 @@ _VERDICT = re.compile(
 class Question:
     """`filings` are those of the companies `named`, or all that may be used if it names none.
 
-    `subject` is what remains of the text without company, time, statement and politeness.
+    `subject` is what remains of the text without company, time, statement and politeness;
+    `spoken` still has the last two.
     """
 
     text: str
@@ -35,6 +36,7 @@ class Question:
     when: When
     subject: tuple[Term, ...]
     wants: Wants
+    spoken: tuple[Term, ...] = ()
     statement: str | None = None
     entity: str | None = None
     currency: str | None = None
@@ -43,6 +45,13 @@ class Question:
     @property
     def chinese(self) -> bool:
         return is_chinese(self.text)
+
+    @property
+    def home(self) -> str | None:
+        """The statement that answers it, if it asks for a standard line and names no part."""
+        named = [term for term in self.subject if term.kind in ("word", "item")]
+        plain = len(named) == 1 and named[0].kind == "item" and not self.statement
+        return ITEMS[named[0].key].home if plain else None
 
     @property
     def required(self) -> list[Term]:
@@ -62,7 +71,7 @@ def read_question(text: str, filings: Sequence[Filing]) -> Question:
     first, *others = sentences(rest) or [""]
     asked = " ".join([first, *(it for it in others if not opens_with(it, "instruction"))])
     when, asked = read_when(asked)
-    said = terms(asked)
+    said = terms(asked, "asking")
     # An instruction may still say where to look, and in what currency.
     setting = {term.kind: term.key for term in (*terms(rest), *said)}
     spending = any(term.kind == "spending" or term.key == "paid" for term in said)
@@ -73,6 +82,7 @@ def read_question(text: str, filings: Sequence[Filing]) -> Question:
         when=when,
         subject=_subject(said, spending),
         wants=_wants(asked, text, when),
+        spoken=terms(asked),
         statement=setting.get("statement"),
         entity=setting.get("entity"),
         currency=setting.get("currency"),

@@ -180,6 +180,12 @@ class Store:
                 for row in found
             ]
 
+    def with_statement(self, statement: str) -> set[int]:
+        """Ids of the filings that hold this primary statement."""
+        with self._open() as db:
+            rows = db.execute("SELECT document FROM tables WHERE statement = ?", [statement])
+            return {row["document"] for row in rows}
+
     def vectors(self, filing: Filing) -> Vectors | None:
         with self._open() as db:
             row = db.execute("SELECT * FROM vectors WHERE document = ?", [filing.id]).fetchone()

@@ -30,6 +30,7 @@ class Term(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Item:
     names: tuple[Words, ...]
+    home: str | None = None
     alone: Sequence[str] = ()
     spent: bool = False
     prose: bool = False

@@ -8,10 +8,21 @@ from ..pipeline.document import Period
 from .question import Question
 from .records import Fact, Filing
 from .results import Answer, Citation
-from .vocabulary import terms, unsaid
+from .vocabulary import opens_with, terms, unsaid
 from .when import read_when
 
-Reason = Literal["empty", "absent", "time", "company", "ambiguous", "unsure", "computed", "verdict"]
+Reason = Literal[
+    "empty",
+    "absent",
+    "time",
+    "part",
+    "scattered",
+    "company",
+    "ambiguous",
+    "unsure",
+    "computed",
+    "verdict",
+]
 
 MAX_TITLE = 80
 MAX_NEAREST = 3
@@ -23,6 +34,14 @@ _REASONS: dict[Reason, tuple[str, str]] = {
         "that line is reported, but not for the period asked.",
         "有该项目，但没有所问期间的数据。",
     ),
+    "part": (
+        "the statements have no such line, and one in the notes may be for a part only.",
+        "报表中没有该项目，附注中的同名项目可能只涉及公司的一部分。",
+    ),
+    "scattered": (
+        "many passages touch on this, and none stands out as the answer.",
+        "多处提到相关内容，但没有一处明确回答该问题。",
+    ),
     "company": (
         "several companies could be meant. Ask about one of them by name.",
         "涉及多家公司，请指明其中一家。",
@@ -33,9 +52,9 @@ _REASONS: dict[Reason, tuple[str, str]] = {
         "扫描件上的该数字无法确认，请查看原页。",
     ),
     "computed": (
-        "no such figure is printed, and Crossfoot does not calculate or compare yet. "
+        "no printed figure fits, and Crossfoot does not calculate or compare yet. "
         "Ask for each printed figure.",
-        "报告未列示该数字，Crossfoot 暂不支持计算和比较。请逐项询问已列示的数字。",
+        "没有相符的已列示数字，Crossfoot 暂不支持计算和比较。请逐项询问已列示的数字。",
     ),
     "verdict": (
         "Crossfoot does not answer yes-or-no questions yet. Ask for the figure or the fact itself.",
@@ -85,28 +104,28 @@ def figure_text(question: Question, fact: Fact, value: Decimal) -> str:
     source = [fact.filing.company, "" if parent in _title(fact) else parent, _title(fact)]
     if not when:
         source.append(filing_name(fact.filing))
-    amount = _amount(fact, value, chinese)
-    if chinese:
-        return f"{amount}：{'，'.join(filter(None, [name, when]))}{_within(source, '（，）')}。"
-    return f"{amount}: {', '.join(filter(None, [name, when]))}{_within(source, (' (', ', ', ')'))}."
+    colon, comma, stop = "：，。" if chinese else (": ", ", ", ".")
+    what = comma.join(filter(None, [name, when]))
+    return f"{_amount(fact, value, chinese)}{colon}{what}{_source(question, source)}{stop}"
 
 
-def quoted_text(question: Question, filing: Filing, reply: str | None, sentence: str) -> str:
-    """The model's checked reply, if there is one, and the sentence that it rests on."""
-    source = [filing.company, filing_name(filing)]
-    if question.chinese:
-        quote = f"“{sentence}”{_within(source, '（，）')}"
-    else:
-        quote = f"“{sentence}”{_within(source, (' (', ', ', ')'))}"
-    return f"{reply}\n{quote}" if reply else quote
+def quote(question: Question, filing: Filing, sentence: str) -> str:
+    return f"“{sentence}”{_source(question, [filing.company, filing_name(filing)])}"
+
+
+def prose_text(question: Question, filing: Filing, reply: str | None, sentence: str) -> str:
+    """The model's checked reply and the sentence that it rests on, or that sentence alone."""
+    closest = "最接近的原文：" if question.chinese else "Closest passage: "
+    lead = f"{reply}\n" if reply else closest
+    return lead + quote(question, filing, sentence)
 
 
 def filing_name(filing: Filing) -> str:
     return " ".join(str(part) for part in (filing.year, filing.form) if part)
 
 
-def _within(parts: Sequence[str | None], marks: Sequence[str]) -> str:
-    before, between, after = marks
+def _source(question: Question, parts: Sequence[str | None]) -> str:
+    before, between, after = "（，）" if question.chinese else (" (", ", ", ")")
     inside = between.join(filter(None, parts))
     return inside and f"{before}{inside}{after}"
 
@@ -116,8 +135,9 @@ def _joined(parts: Sequence[str]) -> str:
 
 
 def _title(fact: Fact) -> str:
-    """A long title is the sentence that leads up to the table; the heading names it better."""
-    short = (text for text in (fact.title, fact.heading) if 0 < len(text) <= MAX_TITLE)
+    """Where the title is the sentence that leads up to the table, the heading names it better."""
+    texts = (fact.title, fact.heading)
+    short = (it for it in texts if 0 < len(it) <= MAX_TITLE and not opens_with(it, "lead_in"))
     return next(short, "").strip(" :：")
 
 

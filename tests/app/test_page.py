@@ -1,6 +1,7 @@
 """The page in a real browser, against a real `crossfoot serve`."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -52,6 +53,7 @@ def page(browser, url):
     requested = []
     page.on("request", lambda request: requested.append(request.url))
     page.goto(url)
+    expect(page.locator("#status p").first).to_be_visible()
     yield page
     page.close()
     assert [it for it in requested if not it.startswith((url, "data:", "blob:"))] == []
@@ -115,13 +117,14 @@ def test_a_bad_file_is_named_and_the_good_one_beside_it_is_added(page, bad_files
 
 def test_markup_in_a_document_stays_text(page, tmp_path):
     markup = "<img src=x onerror=document.title=1> ![a](/b.png) $$x$$ ${document.title=2} {{value}}"
-    (tmp_path / "note.txt").write_text(f"The zebra crossing says {markup} in paint.")
-    upload(page, tmp_path / "note.txt")
-    expect(page.locator("#status")).to_contain_text("Added note.txt")
+    note = tmp_path / "<b>note.txt"
+    note.write_text(f"The zebra crossing says {markup} in paint.")
+    upload(page, note)
+    expect(page.locator("#status")).to_contain_text(re.compile("Added .*note.txt"))
     ask(page, f"Is the zebra crossing {markup}?")
     expect(page.locator("#viewer blockquote")).to_contain_text(markup)
     expect(page.get_by_test_id("user")).to_contain_text(markup)
-    assert page.locator("#chat .message img, #viewer img").count() == 0
+    assert page.locator("#chat .message img, #viewer img, #status b").count() == 0
     assert page.title() == "Crossfoot"
 
 

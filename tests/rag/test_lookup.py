@@ -4,6 +4,8 @@ from decimal import Decimal
 import pytest
 
 from crossfoot.pipeline.document import Period
+from crossfoot.rag.choosing import row_odds
+from crossfoot.vision import load_model
 
 pytestmark = pytest.mark.usefixtures("model")
 M = 10**6
@@ -18,7 +20,10 @@ def library(build, shelve):
         "Current assets > Accounts receivable — net of allowances of $9 and $8": (71, 61),
         "Current assets > Inventories": (80, 70),
         "Current assets > Total current assets": (201, 171),
+        "Notes receivable": (8, 7),
         "Total assets": (900, 800),
+        "Current liabilities > Term debt": (15, 14),
+        "Non-current liabilities > Term debt": (150, 140),
         "Total liabilities and equity": (900, 800),
     }
     income = {
@@ -48,6 +53,7 @@ def library(build, shelve):
         build.table("Lamps", [*years, build.year(2019)], {"Total assets": (301, 302, 303, 304)}),
         build.table("Regions", regions, {"Net sales": (300, 200), "Backlog": (31, 32)}),
         build.table("Pro forma results", [build.year(2019)], {"Net sales": (777,)}),
+        build.table("Fair values", ends, {"Total liabilities": (24, 23)}),
         build.table("Taxes", years[:1], {"Effective tax rate": ("21.5%",)}),
         build.table("Leases", years[:1], {"Lease payments": (19,)}, unsure=True),
     )
@@ -105,6 +111,8 @@ def library(build, shelve):
         ("Harbor total assets in 2020", 750 * M),
         ("How much cash did Harbor have on December 31, 2022?", 50 * M),
         ("Harbor net accounts receivable 2022", 71 * M),
+        ("Harbor receivables 2022", 71 * M),
+        ("Harbor non-current term debt 2022", 150 * M),
         ("Harbor inventory 2022", 80 * M),
         ("Harbor revenue for fiscal 2020. Answer in USD millions.", 820 * M),
         ("Harbor products revenue 2022", 700 * M),
@@ -154,7 +162,7 @@ def test_the_figure_asked_for_is_given(library, question, value):
         "Harbor net sales in Africa, 2022",
         "Harbor net sales 2022 in euros",
         "Harbor net sales in 2021 and 2022",
-        "Harbor total liabilities 2022",
+        "Harbor total liabilities 2022",  # only those held at fair value
         "Harbor net assets 2022",
         "Harbor adjusted net income 2022",
         "Harbor backlog 2022",  # printed by region only
@@ -188,7 +196,7 @@ def test_an_answer_leads_with_the_amount_and_cites_its_cell(library):
     assert answer.text.startswith("$800 million: Total assets, at December 31, 2021 (Harbor")
     assert (answer.unit, answer.currency) == ("currency", "USD")
     assert [(it.page, it.bbox, it.quote) for it in answer.citations] == [
-        (1, (200, 40, 250, 49), "800")
+        (1, (200, 50, 250, 59), "800")
     ]
 
 
@@ -212,6 +220,23 @@ def test_the_model_decides_between_rows_that_fit_equally(library, model):
     chosen = library.ask("Harbor earnings per share 2022")
     assert chosen.value == Decimal("1.50")
     assert "Diluted" in chosen.text
+
+
+def test_the_model_does_not_pick_a_part_for_the_whole(library, model):
+    model.likes = "Non-current"
+    assert library.ask("Harbor term debt 2022").status == "not_found"
+
+
+def test_the_real_model_scores_labels_the_same_in_either_order():
+    question, labels = "What was the revenue in 2020?", ["Goodwill", "Total revenues"]
+    odds = row_odds(load_model(), question, labels)
+    assert odds[1] > 0.5
+    assert row_odds(load_model(), question, labels[::-1]) == pytest.approx(odds[::-1], abs=0.05)
+
+
+def test_a_model_without_scores_chooses_by_its_reply(library, model):
+    model.gives_logits, model.reply = False, "The diluted figure."
+    assert library.ask("Harbor earnings per share 2022").value == Decimal("1.50")
 
 
 def test_the_model_cannot_overrule_the_primary_statement(library, model):
