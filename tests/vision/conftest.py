@@ -4,10 +4,12 @@ import pytest
 import torch
 from PIL import Image, ImageDraw, ImageFont
 
-from crossfoot.vision.config import LayerConfig, ModelConfig, VisionConfig
+from crossfoot.vision.config import LayerConfig, ModelConfig, VisionConfig, read_config
 from crossfoot.vision.hub import fetch_checkpoint
 from crossfoot.vision.network.checkpoint import save_network
 from crossfoot.vision.network.decoder import Network
+from crossfoot.vision.runtime.export import export_checkpoint
+from crossfoot.vision.runtime.session import Int8Backend
 
 
 @pytest.fixture(scope="session")
@@ -37,3 +39,10 @@ def tiny_folder(tmp_path_factory):
     for name in ("tokenizer.json", "tokenizer_config.json"):
         shutil.copy(fetch_checkpoint("answerer") / name, folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_int8(tiny_folder, tmp_path_factory):
+    target = tmp_path_factory.mktemp("converted")
+    export_checkpoint(tiny_folder, target)
+    return Int8Backend(target, read_config(tiny_folder))
