@@ -99,7 +99,7 @@ def _spread(queue: deque[_Job], processes: int, workers_each: int) -> Iterator[O
     try:
         while queue or busy:
             while queue and len(busy) < processes:
-                pool = idle.pop() if idle else ProcessPoolExecutor(1, get_context("spawn"))
+                pool = idle.pop() if idle else _worker(max(cores() // processes, 1))
                 try:
                     future = pool.submit(_run, queue[0], workers_each)
                 except BrokenProcessPool:  # it died between two files
@@ -117,6 +117,15 @@ def _spread(queue: deque[_Job], processes: int, workers_each: int) -> Iterator[O
     finally:
         for pool in [*idle, *(pool for pool, _ in busy.values())]:
             pool.shutdown(cancel_futures=True)
+
+
+def _worker(threads: int) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, get_context("spawn"), _share_cores, (threads,))
+
+
+def _share_cores(threads: int) -> None:
+    """Models in workers side by side would otherwise each take every core."""
+    os.environ.setdefault("CROSSFOOT_THREADS", str(threads))
 
 
 def _run(job: _Job, workers: int) -> Outcome:

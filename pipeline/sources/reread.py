@@ -24,6 +24,7 @@ PROMPT = "Convert table to OTSL."
 BAND_ROWS = 24  # the reader loses its place in longer tables
 LEAST_AGREEMENT = 0.5  # a reading that shares fewer figures than this with OCR is nonsense
 ALIKE = 0.6  # two readings of one figure share at least this much of their text
+_POINTED_THOUSANDS = re.compile(r"\D*[1-9]\d{0,2}\.\d{3}\)?")
 _LOOKALIKES = str.maketrans("OoIl|SBZ", "00111582")
 
 
@@ -88,8 +89,7 @@ def _changes(band: list[Cell], texts: list[str], scan: TableScan) -> Iterator[Ce
     ours, theirs = [_key(cell.text) for cell in cells], [_key(text) for text in texts]
     figures = Counter(key for key in ours if key[0] == "=")
     for cell in cells:  # a comma that has lost its tail makes a figure a thousand times too small
-        suspect = is_amount(cell.text) and _ending(cell.text) == ".000"
-        if suspect and _key(cell.text) not in theirs and ",000" in _endings(cell, band):
+        if _POINTED_THOUSANDS.fullmatch(cell.text) and ",000" in _endings(cell, band):
             yield replace(cell, unsure=True)
     if not texts or (figures & Counter(theirs)).total() < LEAST_AGREEMENT * figures.total():
         return

@@ -15,10 +15,9 @@ from ..sheet import Sheet
 from . import ink
 from .recognizer import read_line
 
-READER_EM = 17  # pixels; the reader misreads smaller print, and larger print only costs time
+READER_EM = 24  # pixels; the reader misreads smaller print, and larger print only costs time
 READER_TILE = 512
-SQUEEZE = 0.8
-FEWEST_TILES = 2  # it was never trained on a single tile, and invents a table for one
+SQUEEZE = 0.85
 
 
 class TableScan:
@@ -44,7 +43,7 @@ class TableScan:
         rows = hull(self.boxes[cell.row, cell.col] for cell in cells if cell.bbox)
         window = ink.window(Box(whole.x0, rows.y0, whole.x1, rows.y1).padded(self.em / 2))
         crop = Image.fromarray(np.asarray(self.image)[window])
-        zoom = max(READER_EM / self.em, FEWEST_TILES * READER_TILE / max(crop.size))
+        zoom = READER_EM / self.em
         # The reader stretches its image over whole tiles; a few pixels more are not worth a tile.
         size = [READER_TILE * math.ceil(SQUEEZE * zoom * side / READER_TILE) for side in crop.size]
         return crop.resize((size[0], size[1]), Image.Resampling.LANCZOS).convert("RGB")
