@@ -45,7 +45,7 @@ def read_sheet(sheet: Sheet, locate: Callable[[], list[Box]] | None = None) -> l
     items: list[Item] = []
     footnotes: list[Item] = []
     for column in columns:
-        start = _footnotes_start(column, sheet)
+        start = _footnotes_start(column, sheet) if len(columns) > 1 else len(column)
         items += column[:start]
         footnotes += column[start:]
     items += footnotes + last

@@ -19,7 +19,7 @@ PROSE_WORDS = 5
 PROSE_WIDTH = 11.0
 
 CJK = "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
-_CJK_GAP = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])")
+_CJK_GAP = re.compile(f"(?<=[{CJK}]) (?=[{CJK}])|(?<=[0-9]) (?=[年月日])")
 _CJK_CHAR = re.compile(f"[{CJK}]")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _MARK = re.compile(r"(\(?\d{1,2}\)?,?)+|[()]")

@@ -69,7 +69,14 @@ def page_zones(page: Zone, height: float, ruling: Ruling) -> list[Zone]:
         )
     body = Zone([p for p in page.phrases if p not in ends[0] and p not in ends[1]], page.boxes)
     zones = _split(body, ruling)
-    return [Zone(ends[0]), *zones, Zone(ends[1])] if len(zones) > 1 else [page]
+    footer = any(p.text.isdecimal() for p in ends[1]) and all(p.prose or p.figure for p in ends[1])
+    return (
+        [Zone(ends[0]), *zones, Zone(ends[1])]
+        if len(zones) > 1
+        else [Zone(ends[0] + body.phrases, page.boxes), Zone(ends[1])]
+        if footer
+        else [page]
+    )
 
 
 def _split(zone: Zone, ruling: Ruling, depth: int = 0) -> list[Zone]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 
 from ..document import Period, Slot
+from ..numerals import is_year
 from ..vocabulary import says
 from .captions import Captioned
 from .paths import Paths
@@ -31,6 +32,7 @@ def date_figures(
     stub = clues_in(paths.stub)
     lead = _lead_clues(captioned.lead)
     rows = _row_clues(paths)
+    timed = any(clues_in(head).months for heads in paths.cols.values() for head in heads)
     if table.statement and lead.year and not any(map(dates_in, sum(paths.cols.values(), ()))):
         months = lead.months or (report.months if report else None)
         report = fiscal.period(lead._replace(months=months))
@@ -53,7 +55,11 @@ def date_figures(
             if period and instant:
                 period = replace(period, months=None)
             elif period and table.statement and table.statement != "equity" and not period.months:
-                period = replace(period, months=report.months if report else None)
+                # Beside columns that state their length, a bare year is a whole one.
+                whole_year = timed and heads and is_year(heads[-1]) and len(heads) == 1
+                period = replace(
+                    period, months=12 if whole_year else report.months if report else None
+                )
             known[key] = _with_end(period, report)
         periods[row, col] = known[key]
     return periods

@@ -1,5 +1,6 @@
 """Raw tables to typed ones, and blocks and tables to a document."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from .identity import Identity, identify
 from .paths import Paths, find_paths, with_heads
 from .units import measure_figures
 
+STRAY_AMONG = 10  # figures for each that may be in the other style
 TELLING_DIGITS = 3  # a figure this long seldom recurs by chance
 WITNESSES = 2  # figures that must recur in a table with a stated scale, to lend that scale
 
@@ -69,9 +71,32 @@ def _numerals(table: Table, paths: Paths, mark: DecimalMark) -> dict[Slot, Numer
         grouped = any(len(cell.text) > 4 and cell.text[-4] in ",. " for cell in cells)
         years = grouped or sum(is_year(c.text) - is_amount(c.text) for c in cells) > 0
         for cell in cells:
-            if not (years and is_year(cell.text)) and (numeral := parse(cell.text, mark)):
+            if years and is_year(cell.text):
+                continue
+            # Reports with decimal commas let a decimal point slip in; the reverse is OCR damage.
+            if numeral := parse(cell.text, mark) or (mark == "," and parse(cell.text, ".")):
                 numerals[cell.row, col] = numeral
+    numerals |= _stray_thousands(table, numerals, mark)
     return dict(sorted(numerals.items()))
+
+
+def _stray_thousands(
+    table: Table, numerals: dict[Slot, Numeral], mark: DecimalMark
+) -> dict[Slot, Numeral]:
+    """Three decimals, in a row and a column of whole numbers, are thousands in the other style."""
+    fractional = [slot for slot, numeral in numerals.items() if numeral.number % 1]
+    if mark == "." or len(fractional) > len(numerals) / STRAY_AMONG:
+        return {}
+    rows, cols = (Counter(slot[axis] for slot in fractional) for axis in (0, 1))
+    return {
+        slot: other
+        for cell in table.cells
+        if (slot := (cell.row, cell.col)) in fractional
+        and rows[cell.row] == 1
+        and cols[cell.col] < 4
+        if re.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\)?", cell.text)
+        if (other := parse(cell.text, "."))
+    }
 
 
 def _with_lent_notes(

@@ -12,6 +12,7 @@ from .paths import Paths
 from .periods import Calendar, Clues, closing_month, clues_in, dates_in, merged
 
 COVER_BLOCKS = 60
+NAMINGS = 3  # a company named less often, and not at the top, is only mentioned
 NAMED_BY_START = 1.5  # how much oftener "fiscal <last year>" stands where that names this one
 LATEST_LAGGING_MONTH = 3
 
@@ -70,7 +71,7 @@ def _company(blocks: Sequence[Block], tables: Sequence[Table]) -> str | None:
     votes: Counter[str] = Counter()
     spellings: dict[str, str] = {}
     for index, block in enumerate(blocks):
-        if index >= COVER_BLOCKS and len(block.text) > 90 and votes:
+        if index >= COVER_BLOCKS and len(block.text) > 90 and votes.total() > 2 * NAMINGS:
             continue
         text = block.text[:400]
         names = _CHINESE_COMPANY.findall(text) if "公司" in text else []
@@ -78,8 +79,9 @@ def _company(blocks: Sequence[Block], tables: Sequence[Table]) -> str | None:
             if not _NOT_A_NAME.fullmatch(name):
                 key = re.sub(r"\W", "", name).casefold()
                 spellings.setdefault(key, name)
-                votes[key] += 3 if index < 6 or text.startswith("编制单位") else 1
-    return spellings[votes.most_common(1)[0][0]] if votes else None
+                votes[key] += NAMINGS if index < 6 or text.startswith("编制单位") else 1
+    winner = [key for key, count in votes.most_common(1) if count >= NAMINGS]
+    return spellings[winner[0]] if winner else None
 
 
 def _statement_periods(tables: Sequence[tuple[Table, Paths, tuple[str, ...]]]) -> list[Clues]:

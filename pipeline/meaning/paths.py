@@ -69,6 +69,8 @@ def head_rows(table: Table) -> set[int]:
             continue  # a title inside the frame
         if 2 * sum(is_amount(cell.text) for cell in over) >= len(over) and number >= reach:
             break
+        if heads and number >= reach and any(is_amount(c.text) for c in over):
+            break
         if number >= reach and not titled and (heads or with_figures):
             break
         heads |= {earlier for earlier in rows if earlier <= number}
@@ -183,13 +185,18 @@ def _row_paths(
             _close(
                 sections, label, indent, heading=not figures and _heads_rows(own[0]), total=total
             )
+        closes_activity = figures and says(label, "activity") and says(label, "result")
+        if closes_activity:
+            del sections[1:]
         path = [section.label for section in sections] + [clean_label(c.text) for c in own]
         paths[number] = tuple(dict.fromkeys(path))
         for section in sections:
             section.inner = indent if section.inner is None else section.inner
             section.rows += figures
         below = names[following][0] if following is not None and names[following] else None
-        if figures and total:
+        if closes_activity:
+            sections.clear()
+        elif figures and total:
             if sections and _ends_at_total(sections[-1], label):
                 sections.pop()
         elif own and not figures and len(row) == 1 and _heads_rows(own[0], below):
@@ -210,7 +217,10 @@ def _ends_at_total(section: _Section, total: str) -> bool:
 def _heads_rows(label: Cell, below: Cell | None = None) -> bool:
     """Chinese statements list every line item, with or without figures: those are no headings."""
     if label.text.isascii() or not re.search("[\u4e00-\u9fff]", label.text):
-        return not label.text.lower().startswith(("commitments", "contingencies"))
+        quotes_figure = re.search(r"\d,\d{3}", label.text) and not label.text.endswith(":")
+        return not (
+            quotes_figure or label.text.lower().startswith(("commitments", "contingencies"))
+        )
     if label.text.endswith(("：", ":")) or label.col_span > 1 or _ENUMERATED.match(label.text):
         return True
     return below is not None and label.bold and not below.bold

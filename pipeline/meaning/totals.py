@@ -76,10 +76,15 @@ def totals_across(items: list[Item], heads: dict[int, str]) -> Iterator[Found]:
     open_items: list[Item] = []
     for at, item in enumerate(items):
         named = says(heads[item.index], "total")
+        worked_out = named or any(
+            says(heads[item.index], term) for term in ("net", "closing_balance", "change")
+        )
         least = LABELLED + 1 if named else 2 * UNLABELLED
         near = open_items
         found = (
-            find_sum(item, near, liberties=1, least=least, copies=False) if len(near) > 1 else None
+            find_sum(item, near, liberties=int(worked_out), least=least, copies=False)
+            if len(near) > 1
+            else None
         )
         if not found and named and len(after := items[at + 1 :]) > 1:
             if first := find_sum(item, after, liberties=0, least=least, copies=False):
@@ -150,6 +155,8 @@ def _expected(total: Item, near: list[Item], paths: Paths, *, primary: bool) -> 
     inside = 0
     while inside < len(near) and paths.rows[near[inside].index][: len(section)] == section:
         part = paths.labels[near[inside].index]
+        if says(part, "activity") and says(label, "activity") and says(part, "result"):
+            break  # a condensed statement gives the three flows without their parts
         if says(part, "total") and not (primary and _may_include(label, part)):
             break
         inside += 1

@@ -66,6 +66,10 @@ def measure_figures(
     signed = {col for (_, col), numeral in numerals.items() if numeral.sign}
     money = note.money or bool(signed) or table.statement is not None
     places = Counter(_decimals(n) for n in numerals.values() if n.number and not n.suffix)
+    whole = places[0] > USUAL * places.total()
+    decimal_rows = {row for row, _ in numerals} - {
+        row for (row, _), n in numerals.items() if n.sign or (n.number and not _decimals(n))
+    }
     coarse = places[0] + places[1] > USUAL * places.total()
     percents = _percent_runs(numerals, paths)
     measures = {}
@@ -85,7 +89,9 @@ def measure_figures(
                 continue
             if not in_years and local.scale > 1 and coarse and _decimals(numeral) > 1:
                 unit = "per_share" if numeral.sign or table.statement == "income" else "ratio"
-            elif in_years:
+            elif in_years or (
+                local is note and note.scale > 1 and whole and _is_rate(numeral, decimal_rows, row)
+            ):
                 measures[row, col] = Measure(None)
                 continue
             elif (own or table.unit_note) and not local.money and not numeral.sign:
@@ -111,6 +117,11 @@ def measure_figures(
             code = _currency(numeral.sign, local.currency or note.currency or currency)
         measures[row, col] = Measure(unit, numeral.scale or scale, code)
     return measures
+
+
+def _is_rate(numeral: Numeral, decimal_rows: set[int], row: int) -> bool:
+    """Among whole millions, a row of small numbers that all have decimals is not in millions."""
+    return row in decimal_rows and 0 < abs(numeral.number) < WHOLE_PER_SHARE
 
 
 def _currency(sign: str, stated: str | None) -> str | None:

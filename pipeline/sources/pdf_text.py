@@ -20,6 +20,7 @@ TEXT, VECTOR = 0, 3  # block types
 PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
 ASCENT = 0.8  # of the font size, above the baseline
 LEADER_DOTS = 4  # three make an ellipsis
+UNMAPPED = 0.4  # with this share of words lacking Unicode, a page is only a picture of its text
 SIDEWAYS_FIGURES = 6  # turned text with this many figures may be a table of its own
 SIDEWAYS_SHARE = 0.2  # and is one, if it is this share of the page's words
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi", re.IGNORECASE)
@@ -54,6 +55,9 @@ def page_sheets(page: pymupdf.Page, number: int) -> list[Sheet]:
         return span["color"] != WHITE or any(under.holds(box) for under in fills + pictures)
 
     counts = {turns: sum(len(words) for _, words in found) for turns, found in lines.items()}
+    texts = [word[4] for words in on_line.values() for word in words]
+    if sum("\ufffd" in text for text in texts) > UNMAPPED * len(texts):
+        return [Sheet(number, width, height, [], pictures=[Box(0, 0, width, height)])]
     main, *others = sorted(counts, key=lambda turns: -counts[turns]) or [0]
     bodies = [main] + [t for t in others if _is_body(lines[t], sum(counts.values()))]
     sheets = []

@@ -11,6 +11,7 @@ from .unboxed import find_unboxed
 from .verdicts import Judge
 
 LABEL_REACH = 40.0  # points to the left of a frame in which its row labels may end
+PLOTTED = 0.1  # a curve over this share of a frame makes its rules the grid of a chart
 CROWDED = 0.2  # with this share of figures sharing a box, the rules do not bound the cells
 
 
@@ -23,7 +24,13 @@ def find_boxed(sheet: Sheet, ruling: Ruling) -> tuple[dict[Box, Grid], list[Word
         level = [word for word in words if box.y0 <= (word.y0 + word.y1) / 2 <= box.y1]
         inside = [word for word in level if box.x0 <= (word.x0 + word.x1) / 2 <= box.x1]
         beside = [word for word in level if box.x0 - LABEL_REACH < word.x1 < box.x0]
-        grid = frame_to_grid(across, down, inside) if inside else None
+        plotted = any(
+            box.padded(-1).holds(art)
+            and PLOTTED < art.width * art.height / (box.width * box.height) < 0.95
+            and art.width > box.width / 2
+            for art in sheet.pictures
+        )
+        grid = frame_to_grid(across, down, inside) if inside and not plotted else None
         if grid and not leaves_labels_out(grid, beside) and _rules_win(grid, inside, sheet, ruling):
             grids[box] = grid
             taken = set(inside)

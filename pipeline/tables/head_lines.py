@@ -2,6 +2,7 @@
 
 from ..geometry import shared_width
 from ..layout.phrases import Line
+from ..vocabulary import says
 from .lines import CAPTION, LABEL_LINES, ROW_GAP, TIGHT, TITLE_SIZE, has_columns, leading
 from .ruling import Ruling
 
@@ -78,6 +79,7 @@ class _Shape:
             return False
         if has_columns(line):
             crosses = phrase.x0 < left + 2 * size and phrase.x1 > self.first_end + size
+            crosses = crosses and not (phrase.text[0] == "(" and says(phrase.text, "unit_note"))
             return line.x1 > self.values - size and not crosses and line.size < TITLE_SIZE**2 * size
         if len(line.phrases) > 1 or len(phrase.words) > HEAD_WORDS or line.size > TITLE_SIZE * size:
             return False

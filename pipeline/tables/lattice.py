@@ -17,6 +17,7 @@ from .ruling import Ruling
 TOUCH = 3.0  # points; rules this close meet
 NARROWEST = 5.0  # points; two rules closer than this are one double rule
 MAX_SLOTS = 20_000  # a finer mesh is graph paper
+BOXED = 0.25  # boxes for each slot; the ticks of an axis make many slots and few boxes
 FILLED_ROWS = 0.6  # a table has text in this share of its rows; a chart's grid has less
 UNRULED_ROWS = 4  # a label for each of this many rows is no wrapped cell
 
@@ -49,6 +50,9 @@ def frame_to_grid(across: list[Box], down: list[Box], words: list[Word]) -> Grid
     walls = _drawn(((line.x0, line.y0, line.y1) for line in down), xs, ys)
     floors = _drawn(((line.y0, line.x0, line.x1) for line in across), ys, xs)
     owner, spans = _merged_slots(len(ys) - 1, len(xs) - 1, walls, floors)
+
+    if len(spans) < BOXED * len(owner):
+        return None
 
     held: dict[Slot, list[Word]] = defaultdict(list)
     for whole in words:
@@ -183,16 +187,23 @@ def _phrases(words: list[Word]) -> list[Phrase]:
 def _straightened(
     entries: list[Entry], spans: dict[Slot, tuple[int, int]], columns: list[Extent]
 ) -> list[Extent]:
-    """Where every row has as many boxes, those are the columns, though their walls may stagger."""
+    """Walls may stagger from row to row. The columns are the boxes that the rows have alike."""
     starts: dict[int, list[int]] = defaultdict(list)
-    for row, col in spans:
-        starts[row].append(col)
-    counts = {len(cols) for cols in starts.values()}
-    if len(counts) > 1 or counts == {len(columns)} or any(rows > 1 for rows, _ in spans.values()):
+    for (row, col), (rows, _) in spans.items():
+        for number in range(row, row + rows):
+            starts[number].append(col)
+    count = max(map(len, starts.values()))
+    full = {row: sorted(cols) for row, cols in starts.items() if len(cols) == count}
+    if count == len(columns) or len(full) < FILLED_ROWS * len(starts):
         return columns
+    usual = Counter(map(tuple, full.values())).most_common(1)[0][0]
     for entry in entries:
-        entry.col, entry.col_span = starts[entry.row].index(entry.col), 1
-    return [(columns[col][0], columns[col + spans[0, col][1] - 1][1]) for col in starts[0]]
+        stops = full.get(entry.row, usual)
+        first, last = (
+            bisect_right(stops, col) - 1 for col in (entry.col, entry.col + entry.col_span - 1)
+        )
+        entry.col, entry.col_span = first, last - first + 1
+    return [(columns[a][0], columns[b - 1][1]) for a, b in pairwise((*usual, len(columns)))]
 
 
 def _renumbered(entries: list[Entry]) -> list[Entry]:

@@ -117,7 +117,9 @@ def _body_end(lines: list[Line], first: int) -> int:
         line, gap = lines[index], leading(lines[index - 1], lines[index])
         if gap > WIDEST_ROW_GAP or index - stop > LABEL_LINES or CAPTION.match(line.text):
             break
-        lone_figure = gap < HEAD_GAP and line.phrases[0].figure and is_amount(line.text)
+        lone_figure = (
+            gap < HEAD_GAP and index - stop < 2 and line.phrases[0].figure and is_amount(line.text)
+        )
         if has_figures(line) or (lone_figure and any(_aligned(line.phrases[0], s) for s in seen)):
             values = _values(line)
             matched = sum(any(shared_width(value, other) > 0 for other in seen) for value in values)
@@ -170,7 +172,9 @@ def _ends_table(line: Line, seen: list[Phrase], widest: list[Phrase]) -> bool:
     """Whether a line without figures is running text, or the head of another table."""
     first = line.phrases[1] if not has_columns(line) and len(line.phrases) > 1 else line.phrases[0]
     figures = [phrase for phrase in widest[1:] if phrase.figure] or widest[1:]
-    if line.size > TITLE_SIZE * widest[0].size:
+    if line.size > TITLE_SIZE * widest[0].size or (
+        len(line.phrases) == 1 and says(line.text, "see_notes") and "(" not in line.text
+    ):
         return True
     if has_columns(line):
         return _heads_figures(line, seen)

@@ -13,7 +13,7 @@ from .ruling import Ruling
 
 Span = tuple[int, int]  # the first column and the last
 
-STACK_GAP = 0.9  # ems of white between the lines of one head
+STACK_GAP = 1.1  # ems of white between the lines of one head
 NEARER = 1.6  # times as far from one head as from the next
 OFF_CENTRE = 1.6  # ems by which a head may miss the middle of the columns that it spans
 
@@ -47,6 +47,8 @@ def head_spans(
         group = groups.get(index)
         if ruled and (own_rule or tops):
             spans[index] = ruled
+        elif below := _stacks_on(phrase, tops.get(first), columns, ruling):
+            spans[index] = below.col, below.col + below.col_span - 1
         elif (
             group
             and group[0] <= first <= last <= group[1]
@@ -68,6 +70,27 @@ def head_spans(
 def underline(phrase: Phrase, ruling: Ruling) -> Box | None:
     rules = ruling.between(phrase.y1 - 0.35 * phrase.size, phrase.y1 + 0.9 * phrase.size)
     return next((rule for rule in rules if rule.x0 <= phrase.middle <= rule.x1), None)
+
+
+def _stacks_on(
+    phrase: Phrase, below: Entry | None, columns: list[Column], ruling: Ruling
+) -> Entry | None:
+    """The head of which this phrase is plainly an upper line."""
+    if below is None or DATED.search(below.text + phrase.text) or PERIOD.search(phrase.text):
+        return None
+    lower = below.phrases[0]
+    if lower.y0 - phrase.y1 > STACK_GAP * phrase.size / 2 or lower.bold != phrase.bold:
+        return None
+    if ruling.parts(phrase.middle, phrase.y1 - 0.3 * phrase.size, lower.y0 + 0.3 * lower.size):
+        return None
+    first, last = _covered(phrase, columns)
+    centred = abs(phrase.middle - lower.middle) < phrase.size / 2
+    flush = abs(phrase.x0 - lower.x0) < 1
+    return (
+        below
+        if last < below.col + below.col_span and (flush or (centred and below.col_span > 1))
+        else None
+    )
 
 
 def _belongs(phrase: Phrase, rule: Box) -> bool:

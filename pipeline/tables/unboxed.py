@@ -108,7 +108,11 @@ def _body_start(lines: list[Line], region: Region, ruling: Ruling) -> int:
         values = [phrase.text for phrase in first.phrases[1:]]
         numbers = [int(text) for text in values if text.isdecimal()]
         counting = len(numbers) > 2 and all(b == a + 1 for a, b in pairwise(numbers))
-        if counting or 2 * sum(map(is_amount, values)) < len(values):
+        # The last line of "Level 1", "Level 2": digits that hang under the words above them.
+        hanging = region.start < region.body not in ruled and all(
+            len(v) == 1 for v in values if is_amount(v)
+        )
+        if counting or hanging or 2 * sum(map(is_amount, values)) < len(values):
             return region.body + 1
     if region.start == region.body and not any(map(has_figures, lines[region.start : region.stop])):
         return ruled[0] if ruled and ruled[0] - region.start <= 3 else region.body

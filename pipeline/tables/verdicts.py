@@ -84,6 +84,14 @@ class Judge:
             ) or None
         if not heads and 2 * worded < len(full):
             return density > WELL_FILLED and len(full) >= SURE_ROWS
+        headed = {e.col + n for e in grid.entries if e.head for n in range(e.col_span)}
+        if (
+            figures
+            and 2 * worded < len(full)
+            and 0 not in headed
+            and (len(full) == 1 or len(headed) < len(grid.columns) - 1)
+        ):
+            return any(entry.text[0] in "$€£" for entry in figures) or None
         return len(full) > 1 or bool(labels) or 2 * len(figures) > len(values)
 
     def _is_text_table(self, grid: Grid) -> bool:
