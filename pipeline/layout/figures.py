@@ -32,9 +32,7 @@ def bar_charts(sheet: Sheet) -> list[Box]:
             groups[round(thickness), round(foot)][round(length / 2)] = fill
         for (thickness, _), by_length in groups.items():
             bars = list(by_length.values())
-            if len(bars) < least or not any(
-                min(bar.width, bar.height) * 1.5 < max(bar.width, bar.height) for bar in bars
-            ):
+            if len(bars) < least:
                 continue
             worded = (w for w in sheet.words if len(w.text) > 1 and w.text[-1].isalpha())
             if not any(bar.holds(word) for word in worded for bar in bars):

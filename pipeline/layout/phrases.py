@@ -81,7 +81,8 @@ def spell(words: Sequence[Word]) -> str:
     """The text of words on one line."""
     text = words[0].text
     for before, word in pairwise(words):
-        text += f" {word.text}" if word.x0 - before.x1 > SPACE * word.size else word.text
+        spaced = word.x0 - before.x1 > SPACE * word.size and word.text not in (")", ")%")
+        text += f" {word.text}" if spaced else word.text
     if text.isascii():
         return text
     if len(_RIGHT_TO_LEFT.findall(text)) > len(text) / 2:

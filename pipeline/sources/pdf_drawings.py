@@ -9,6 +9,7 @@ from ..geometry import Box
 WHITE = 0xFFFFFF
 RULE_WIDTH = 3.0  # points; anything thicker is a fill
 HAIRLINE = 0.5
+SLANT = 0.02  # a line that leans further is part of a curve
 PALE = 0.7  # of white
 MAX_DRAWINGS = 20_000  # beyond this a page's drawings are artwork, not ruling
 
@@ -56,9 +57,9 @@ def sort_drawings(
     for path in page.get_cdrawings():
         if "s" in path["type"]:
             straight = [side for item in path["items"] for side in _sides(*item)]
-            rules += straight
-            if 2 * len(straight) < len(path["items"]):
-                artwork.append(Box(*path["rect"]))
+            curved = 2 * len(straight) < len(path["items"])
+            rules += straight if not curved or len(straight) <= 4 else ()
+            artwork += [Box(*path["rect"])] if curved else []
     return rules, fills, artwork
 
 
@@ -72,7 +73,8 @@ def _sides(kind: str, *shape: Any) -> list[Box]:
         return []
     points = shape if kind == "l" else shape[0] if kind == "qu" else (shape[0][:2], shape[0][2:])
     (x0, *_, x1), (y0, *_, y1) = (sorted(axis) for axis in zip(*points, strict=True))
-    if min(x1 - x0, y1 - y0) < 1:
+    thickness, length = sorted((x1 - x0, y1 - y0))
+    if thickness <= min(1, SLANT * length):
         return [Box(x0, y0, x1, y1)]
     if kind == "l":
         return []

@@ -12,6 +12,7 @@ from .verdicts import Judge
 
 LABEL_REACH = 40.0  # points to the left of a frame in which its row labels may end
 PLOTTED = 0.1  # a curve over this share of a frame makes its rules the grid of a chart
+PLOT_LABELS = 60  # words; a frame with more is a table with a picture in it
 CROWDED = 0.2  # with this share of figures sharing a box, the rules do not bound the cells
 
 
@@ -25,9 +26,9 @@ def find_boxed(sheet: Sheet, ruling: Ruling) -> tuple[dict[Box, Grid], list[Word
         inside = [word for word in level if box.x0 <= (word.x0 + word.x1) / 2 <= box.x1]
         beside = [word for word in level if box.x0 - LABEL_REACH < word.x1 < box.x0]
         plotted = any(
-            box.padded(-1).holds(art)
+            box.holds(art)
             and PLOTTED < art.width * art.height / (box.width * box.height) < 0.95
-            and art.width > box.width / 2
+            and len(inside) < PLOT_LABELS
             for art in sheet.pictures
         )
         grid = frame_to_grid(across, down, inside) if inside and not plotted else None

@@ -29,7 +29,7 @@ def split_entries(line: Line) -> list[Phrase]:
             if piece.size < MARK_SIZE * line.size and NOTE_MARK.fullmatch(piece.text):
                 piece = Phrase([replace(piece.words[0], text=superscript(piece.text))])
             if entries and _belong_together(entries[-1], piece):
-                entries[-1] = _joined(entries[-1], piece)
+                entries[-1] = Phrase(entries[-1].words + piece.words)
             else:
                 entries.append(piece)
     return entries
@@ -87,13 +87,5 @@ def _belong_together(left: Phrase, right: Phrase) -> bool:
     if len(right.text) > 5 or right.x0 - left.x1 > SIGN_REACH * left.size:
         return False
     if len(right.words) == 1 and raise_mark(left.words[-1], right.words[0]):
-        right.text = right.words[0].text
         return True
     return bool(_CLOSER.fullmatch(right.text)) and (left.figure or _is_piece(left.words[-1].text))
-
-
-def _joined(left: Phrase, right: Phrase) -> Phrase:
-    whole = Phrase(left.words + right.words)
-    if right.text.startswith(")"):
-        whole.text = left.text + right.text
-    return whole

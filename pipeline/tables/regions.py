@@ -164,7 +164,11 @@ def _heads_figures(line: Line, seen: list[Phrase]) -> bool:
         if (under := [is_amount(s.text) for s in seen if shared_width(phrase, s) > 0])
         and 3 * sum(under) > 2 * len(under)
     ]
-    words = sum(not is_amount(p.text) and (p.figure or not p.text[0].isdigit()) for p in over)
+    # Where thousands go without a separator, 1914 may well be an amount.
+    plain = any(len(s.text) > 3 and s.text.isdecimal() and is_amount(s.text) for s in seen)
+    words = sum(
+        not (is_amount(p.text) or plain) if p.figure else not p.text[0].isdigit() for p in over
+    )
     return 2 * words > len(over)
 
 

@@ -79,6 +79,8 @@ class Judge:
 
         worded = sum(not is_amount(label) for label in labels)
         if self._among_marks(grid):
+            if figures and 2 * worded < len(full):
+                return False
             return (
                 worded >= SURE_ROWS and density > WELL_FILLED and bool(heads) and bool(figures)
             ) or None
@@ -91,6 +93,8 @@ class Judge:
             and 0 not in headed
             and (len(full) == 1 or len(headed) < len(grid.columns) - 1)
         ):
+            if len(full) == 1 and len(figures) < 3:
+                return False
             return any(entry.text[0] in "$€£" for entry in figures) or None
         return len(full) > 1 or bool(labels) or 2 * len(figures) > len(values)
 
