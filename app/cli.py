@@ -21,6 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+models = typer.Typer(help="Work with models.", no_args_is_help=True, rich_markup_mode=None)
+app.add_typer(models, name="model")
 
 Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Files, or folders to search.")]
 Folder = Annotated[
@@ -81,7 +83,7 @@ def serve(
 
 @app.command()
 def download() -> None:
-    """Fetch the default models now, so that all else works offline."""
+    """Fetch the default models, so that all else works offline."""
     from ..rag.embedding import load_embedder
     from ..vision import download_models
 
@@ -153,7 +155,7 @@ def list_documents(library: Folder = None, as_json: Json = False) -> None:
 
 @app.command()
 def remove(name: str, library: Folder = None, as_json: Json = False) -> None:
-    """Take a document, and the library's copy of it, out of the library."""
+    """Take a document out of the library."""
     filing = _library(library).remove(name)
     if as_json:
         terminal.show_json(filing)
@@ -249,6 +251,16 @@ def overlay(
     draw_overlay(document, page, render_page(file, page, password=password)).save(picture, "PNG")
     write_whole(out, picture.getvalue())
     terminal.tell(f"Wrote {out}.")
+
+
+@models.command()
+def convert(
+    name: Annotated[str, Argument(help="A preset, hub id or folder.")] = "answerer",
+) -> None:
+    """Convert a checkpoint for the fast runtime, and print where it is kept."""
+    from ..vision import convert_model
+
+    terminal.show(str(convert_model(name)))
 
 
 def _library(folder: Path | None, model: str | None = None) -> "Library":

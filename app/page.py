@@ -30,6 +30,7 @@ _HEADER = (
     "<h1>Crossfoot</h1><p>Every figure is printed at a place you can see. "
     "Otherwise the answer is “not found”.</p>"
 )
+_FAILURE = '<p class="failure">'
 _EMPTY = "<p>The library is empty. Add your own reports, or the samples.</p>"
 _CENTRE_MARK = """watch('value', () => {
     const mark = element.querySelector('.mark'), view = element.querySelector('.scroll');
@@ -115,7 +116,7 @@ class _Desk:
         has_samples = {path.name for path in samples()} <= set(names)
         listing = [f"<p>{escape(filing_line(filing))}</p>" for filing in filings]
         return (
-            "".join(notes or listing) or _EMPTY,
+            "".join(sorted(notes, key=lambda note: _FAILURE not in note) or listing) or _EMPTY,
             gr.update(choices=[(filing_line(filing), filing.doc) for filing in filings], value=[]),
             gr.update(examples=[{"text": text} for text in SAMPLE_QUESTIONS if has_samples]),
         )
@@ -145,7 +146,7 @@ class _Desk:
                 path, name=path.name, password=password or None, progress=advance
             )
         except CrossfootError as error:
-            return f'<p class="failure">{escape(str(error))}</p>'
+            return f"{_FAILURE}{escape(str(error))}</p>"
         return f"<p>Added {escape(filing_line(filing))}</p>"
 
     def ask(

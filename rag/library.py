@@ -28,6 +28,7 @@ from .store import Store
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+DEFAULT_MODEL = "answerer"
 # Files that come without a path of their own are filed as if from this folder.
 UPLOADS = PurePath("/uploads")
 
@@ -43,7 +44,7 @@ class Library:
     def __init__(self, directory: str | Path | None = None, *, model: str | None = None) -> None:
         directory = directory or os.environ.get("CROSSFOOT_LIBRARY")
         self.directory = Path(directory or user_data_path("crossfoot", False)).expanduser()
-        self.model = model or os.environ.get("CROSSFOOT_MODEL") or "answerer"
+        self.model = model or os.environ.get("CROSSFOOT_MODEL") or DEFAULT_MODEL
         self._store = Store(self.directory / "library.sqlite")
         self._embed_when_adding = True
 
@@ -163,6 +164,8 @@ class Library:
 
     def ask(self, question: str, *, docs: Iterable[str] = ()) -> Answer:
         asked = read_question(question, self._chosen(docs))
+        if self.model != DEFAULT_MODEL:
+            load_model(self.model)  # a mistyped name fails at once, not at the first hard question
         return answer(self._store, asked, lambda: load_model(self.model))
 
     def _chosen(self, docs: Iterable[str]) -> list[Filing]:

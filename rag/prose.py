@@ -27,11 +27,10 @@ REPLY_TOKENS = 60
 COVERAGE = 0.75
 
 PROMPT = """\
-Answer the question in one short sentence, using only words from the passage.
-
 Passage: {passage}
 
-Question: {question}"""
+Question: {question}
+Answer briefly by copying the words from the passage. No numbers."""
 
 _NUMBER = re.compile(
     rf"(?<![A-Za-z\d.,-])(?:{numerals.CURRENCY_SIGN} ?)?\d(?:[\d,]*\d)?(?:\.\d+)?"
@@ -142,21 +141,28 @@ def _written(question: Question, evidence: Sequence[_Evidence], model: Model) ->
     _, best = max(zip(scores, evidence, strict=True), key=lambda it: it[0] + it[1].coverage)
     prompt = PROMPT.format(passage=best.sentence, question=question.text)
     reply = model.generate(prompt, max_tokens=REPLY_TOKENS).strip()
-    supported = is_supported(reply, best.sentence, question.text)
+    supported = is_supported(reply, best.sentence, question)
     text = prose_text(question, best.found.filing, reply if supported else None, best.sentence)
     return Answer("answered", text, citations=(best.found.citation,))
 
 
-def is_supported(reply: str, sentence: str, question: str) -> bool:
-    """Whether a reply is whole, holds no figure, and adds no word to the sentence and question."""
-    said, asked = set(content_words(reply)), set(content_words(question))
+def is_supported(reply: str, sentence: str, question: Question) -> bool:
+    """Whether a reply is whole, holds no figure, and adds one unbroken stretch of the sentence.
+
+    Words picked from here and there could turn "partly offset by" into a cause.
+    """
+    given = {*content_words(question.text), *_LINKS}
+    added, source = (
+        " ".join(word for word in content_words(text) if word not in given)
+        for text in (reply, sentence)
+    )
     return (
         reply.endswith((".", "。"))
         and reply != sentence
-        and not any(map(str.isnumeric, reply))
+        and not any(map(str.isnumeric, reply.replace(str(question.when.year), "")))
         and not mentions(reply, "numeral")
-        and said <= {*content_words(sentence), *asked, *_LINKS}
-        and not said <= asked
+        and bool(unsaid(terms(reply), terms(question.text)))
+        and f" {added} " in f" {source} "
         and phrases_in(reply, "negation") == phrases_in(sentence, "negation")
     )
 

@@ -109,6 +109,18 @@ def test_a_bad_file_gets_one_line_and_changes_nothing(crossfoot, library, bad_fi
     assert contents(library) == before
 
 
+def test_an_unknown_model_gets_one_line(crossfoot, library, tmp_path):
+    done = crossfoot("ask", QUESTION, "--library", library, "--model", tmp_path / "none")
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+
+
+def test_the_real_model_explains_from_a_cited_paragraph(crossfoot, library):
+    question = "Why did Quillmere's net sales rise in 2024?"
+    answer = json.loads(crossfoot("ask", question, "--library", library, "--json").stdout)
+    assert "ultrasonic" in answer["text"]
+    assert "ultrasonic" in answer["citations"][0]["quote"]
+
+
 def test_a_password_opens_a_locked_file(crossfoot, bad_files):
     done = crossfoot("ask", QUESTION, bad_files["locked.pdf"][0], "--password", "sesame")
     assert done.stdout.startswith("$434,496 thousand")

@@ -47,6 +47,8 @@ def test_a_supported_reply_leads(library, model):
         "Lamp sales fell by half due to lower demand.",
         "Lamp sales fell due to lower demand from Hilton.",
         "Lamp sales fell not due to lower demand.",
+        "Lamp sales fell due to lower hotels.",
+        "Lamp sales fell.",
         "See page 3702.",
         "Lamp sales fell due to lower",
         "",
