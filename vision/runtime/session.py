@@ -37,10 +37,8 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
     options.enable_mem_pattern = False
     options.intra_op_num_threads = thread_count()
     options.log_severity_level = 3
-    options.enable_profiling = bool(os.environ.get("PROF"))
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    for kv in os.environ.get("CFG", "").split():
-        options.add_session_config_entry(*kv.split("="))
+    # A thread that spins for longer takes the processor from its partner on a busy machine.
+    options.add_session_config_entry("session.intra_op.spin_duration_us", "200")
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
