@@ -83,7 +83,7 @@ def parse(text: str, mark: DecimalMark = ".") -> Numeral | None:
         return None
     whole, _, fraction = digits.partition(mark)
     groups = re.split(r"[., ']", whole)
-    if not fraction.isdigit() and fraction or len(groups) > 1 and len(groups[-1]) != 3:
+    if (not fraction.isdigit() and fraction) or (len(groups) > 1 and len(groups[-1]) != 3):
         return None
     number = Decimal(f"{''.join(groups) or 0}.{fraction}")
     if number and any(char in before for char in f"(△▲{DASHES}"):

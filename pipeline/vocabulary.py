@@ -3,10 +3,10 @@
 import re
 import tomllib
 from functools import cache, lru_cache
-from importlib.resources import files
+from pathlib import Path
 
 _WORDS: dict[str, dict[str, list[str]]] = tomllib.loads(
-    files(__package__).joinpath("vocabulary.toml").read_text("utf-8")
+    Path(__file__).with_suffix(".toml").read_text("utf-8")
 )
 
 

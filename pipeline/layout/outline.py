@@ -19,7 +19,8 @@ _PAGE_NUMBER = re.compile(
     r"(?i)[-–\s]*(page\s*|第\s*)?([A-Z]-)?(\d{1,4}|[ivx]{1,5})(\s*(/|of)\s*\d+)?[-–\s页]*"
 )
 _NOTE_MARK = re.compile(
-    rf"\(?(\d{{1,3}}|[a-z])\)|\d{{1,3}}\.? ?[^\W\d]|[*†‡{SUPERSCRIPTS}]|(?i:notes?|sources?):|注\d?[：:]"
+    rf"\(?(\d{{1,3}}|[a-z])\)|\d{{1,3}}\.? ?[^\W\d]|[*†‡{SUPERSCRIPTS}]"
+    r"|(?i:notes?|sources?):|注\d?[：:]"
 )
 _NUMERAL = "[一二三四五六七八九十]{1,3}"
 # Numbering schemes, from the outermost.

@@ -70,13 +70,9 @@ def page_zones(page: Zone, height: float, ruling: Ruling) -> list[Zone]:
     body = Zone([p for p in page.phrases if p not in ends[0] and p not in ends[1]], page.boxes)
     zones = _split(body, ruling)
     footer = any(p.text.isdecimal() for p in ends[1]) and all(p.prose or p.figure for p in ends[1])
-    return (
-        [Zone(ends[0]), *zones, Zone(ends[1])]
-        if len(zones) > 1
-        else [Zone(ends[0] + body.phrases, page.boxes), Zone(ends[1])]
-        if footer
-        else [page]
-    )
+    if len(zones) > 1:
+        return [Zone(ends[0]), *zones, Zone(ends[1])]
+    return [Zone(ends[0] + body.phrases, page.boxes), Zone(ends[1])] if footer else [page]
 
 
 def _split(zone: Zone, ruling: Ruling, depth: int = 0) -> list[Zone]:
@@ -233,9 +229,8 @@ def _two_tables(left: Sequence[Placed], right: Sequence[Placed], edge: float) ->
     if min(len(rows[0]), len(labels)) < COLUMN_LINES:
         return False
     level = sum(any(abs(a.y1 - b.y1) < 0.1 * a.size for b in sides[0]) for a in rows[1])
-    return (
-        level < OWN_BASELINES * len(rows[1])
-        or any(says(label, "total") for label in labels[:-1])
+    return level < OWN_BASELINES * len(rows[1]) or (
+        any(says(label, "total") for label in labels[:-1])
         and len(set(labels)) > OWN_BASELINES * len(labels)
         and sum(not line.phrases[-1].figure for line in sides[0]) < len(rows[0])
     )

@@ -111,7 +111,9 @@ def _caption(
     note = next(filter(None, map(unit_note, [*inside, *lead])), "")
     for text in filter(None, [table.title, *lead, *(t for t in inside[:2] if t[-1] != ":")]):
         if statement := _statement(text, table):
-            titled = replace(table, title=_statement_title(text, statement), unit_note=note)
+            titled = replace(
+                table, title=" ".join(text.replace(unit_note(text), "").split()), unit_note=note
+            )
             entity = _entity(text) or _entity(" ".join(inside))
             return Captioned(replace(titled, statement=statement, entity=entity), tuple(lead))
     if (
@@ -144,7 +146,7 @@ def _leading_texts(table: Table) -> list[str]:
     first = next((c.row for c in table.cells if not c.head and c.col and c.text[-1].isdigit()), 0)
     rows: dict[int, list[str]] = {}
     for cell in table.cells:
-        if cell.row >= first and not cell.head or cell.row > 8:
+        if (cell.row >= first and not cell.head) or cell.row > 8:
             break
         rows.setdefault(cell.row, []).append(cell.text)
     texts = []
@@ -167,11 +169,6 @@ def _statement(text: str, table: Table) -> Statement | None:
         kind = "income"
     rows = pattern(kind, "statement_rows")
     return cast("Statement", kind) if any(map(rows.search, labels)) else None
-
-
-def _statement_title(text: str, statement: Statement) -> str:
-    """The title without the unit note that may share its block."""
-    return " ".join(text.replace(unit_note(text), "").split())
 
 
 def _entity(text: str) -> Entity | None:

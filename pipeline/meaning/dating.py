@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
+from itertools import pairwise
 
 from ..document import Period, Slot
 from ..numerals import is_year
@@ -12,10 +13,15 @@ from .captions import Captioned
 from .paths import Paths
 from .periods import Calendar, Clues, clues_in, dates_in, merged
 
+TITLE_LENGTH = 60  # characters; any date in so short a text is the table's
+
+_DATING = re.compile(r"(?i)\b(as of|at|ended|for|during|table|follow\w*)\b|年")
 # A label that is a period, or a balance at one, and does not merely mention one.
 _PERIOD_LABEL = re.compile(
-    r"(?i)((beginning |ending |opening |closing )?balances?|outstanding|(non-?|un)vested|exercisable|as (of|at)|at)\b[^()]*$"
-    r"|(for the )?(fiscal|years?|fy|q[1-4]|(\w+[- ])?(months?|weeks|quarters?))\b[^()]*$|[a-z]{3,9}\.? \d\d?,? \d{4}$"
+    r"(?i)((beginning |ending |opening |closing )?balances?|outstanding"
+    r"|(non-?|un)vested|exercisable|as (of|at)|at)\b[^()]*$"
+    r"|(for the )?(fiscal|years?|fy|q[1-4]|(\w+[- ])?(months?|weeks|quarters?))\b[^()]*$"
+    r"|[a-z]{3,9}\.? \d\d?,? \d{4}$"
     r"|\d\d? [a-z]{3,9} \d{4}$|(19|20)\d\d(\s*年.{0,12})?$"
 )
 
@@ -128,16 +134,13 @@ def _with_end(period: Period | None, report: Period | None) -> Period | None:
 
 
 def _lead_clues(lead: tuple[str, ...]) -> Clues:
-    """From the nearest text that says anything of a period, and does not merely mention one."""
+    """From the nearest text that gives the table a period, and does not merely mention one."""
     for text in lead:
-        clues = clues_in(text)
-        stated = len(text) < 60 or re.search(r"(?i)\b(as of|as at|at|ended|for|during)\b|年", text)
-        if (
-            any(clues)
-            and stated
-            and not text.endswith((".", "。"))
-            or (any(clues) and re.search(r"(?i)table|follow", text))
-        ):
+        if text.endswith((".", "。")):
+            speaks_of_table = bool(re.search(r"(?i)table|follow", text))
+        else:
+            speaks_of_table = len(text) < TITLE_LENGTH or bool(_DATING.search(text))
+        if speaks_of_table and any(clues := clues_in(text)):
             return clues
     return Clues()
 
@@ -153,7 +156,7 @@ def _row_clues(paths: Paths) -> dict[int, Clues]:
         for row, label in paths.labels.items()
         if rows[row].year and rows[row].day and _PERIOD_LABEL.match(label)
     ]
-    for opening, closing in zip(balances, balances[1:], strict=False):
+    for opening, closing in pairwise(balances):
         start, end = rows[opening], rows[closing]
         assert start.year and start.month and start.day and end.year and end.month and end.day
         months = round(

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Literal
 
-from ..document import Cell, Check, Slot, Table, Unit
+from ..document import Cell, Check, Slot, Table
 from ..vocabulary import says
 from .paths import Paths
 from .sums import Item, find_sum, holds, shortfall
-from .totals import FEW, UNLABELLED, Found, label_signs, totals_across, totals_down
+from .totals import FEW, PRIMARY, UNLABELLED, Found, label_signs, totals_across, totals_down
 
 ADDITIVE = ("currency", "count", None)
 
@@ -30,15 +30,17 @@ def foot(table: Table, paths: Paths) -> tuple[Check, ...]:
     )
     units = {slot: int(number / step) for slot, number in printed.items()}
     checks: list[Check] = []
+    # In a primary statement every column has the same sums, so none may find a way of its own.
+    loose = table.statement not in PRIMARY
 
     signs = dict(
         zip(paths.labels, label_signs(paths.labels.values(), table.statement), strict=True)
     )
     items = [Item(row, tuple(units.get((row, col)) for col in cols), signs[row]) for row in rows]
     for found in totals_down(items, table.statement, paths):
-        checks += _checks(found, "down", cols, cells, step, items)
+        checks += _checks(found, "down", cols, cells, step, items if loose else [])
 
-    groups: dict[Unit | None, list[int]] = defaultdict(list)
+    groups: dict[str | None, list[int]] = defaultdict(list)
     for col in cols:
         groups[next(cells[row, col].unit for row in rows if (row, col) in cells)].append(col)
     for group in (group for group in groups.values() if len(group) > 2):
@@ -48,7 +50,7 @@ def foot(table: Table, paths: Paths) -> tuple[Check, ...]:
             Item(col, tuple(units.get((row, col)) for row in rows), signs[col]) for col in group
         ]
         for found in totals_across(items, heads):
-            checks += _checks(found, "across", rows, cells, step, items)
+            checks += _checks(found, "across", rows, cells, step, items if loose else [])
 
     if table.statement == "balance_sheet":
         checks += _balances(cells, cols, paths)
@@ -118,7 +120,9 @@ def _balances(cells: dict[Slot, Cell], cols: list[int], paths: Paths) -> Iterato
         next((row for row, label in paths.labels.items() if says(label, term)), None)
         for term in ("total_assets", "total_claims")
     )
-    for col in cols if assets is not None and claims is not None else ():
+    if assets is None or claims is None:
+        return
+    for col in cols:
         left, right = cells.get((assets, col)), cells.get((claims, col))
         if left and right and left.value is not None and right.value is not None:
             difference = left.value - right.value

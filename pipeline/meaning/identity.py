@@ -10,6 +10,7 @@ from ..document import Block, Period, Table
 from ..vocabulary import pattern, which
 from .paths import Paths
 from .periods import Calendar, Clues, closing_month, clues_in, dates_in, merged
+from .totals import PRIMARY
 
 COVER_BLOCKS = 60
 NAMINGS = 3  # a company named less often, and not at the top, is only mentioned
@@ -19,8 +20,10 @@ LATEST_LAGGING_MONTH = 3
 _REGISTRANT = re.compile(r"(?i)\(?exact name of (the )?registrant")
 _WORD = r"(?!(?:19|20)\d\d\b)(?:[A-Z0-9][\w&'’.-]*|e[A-Z]\w+|&)"
 _COMPANY = re.compile(
-    rf"(?<![\w’'])((?:{_WORD},? ){{1,5}}?(?i:inc\b\.?|incorporated|corp\b\.?|corporation|company|co\.,? ltd\.?"
-    r"|limited|ltd\b\.?|plc|llc|n\.v\.|s\.a\.|(?-i:AB|ASA|AG|SE|Oyj|A/S))(?:,? (?i:inc\b\.?))?)(?!\w)"
+    rf"(?<![\w’'])((?:{_WORD},? ){{1,5}}?(?i:inc\b\.?|incorporated|corp\b\.?|corporation|company"
+    r"|co\.,? ltd\.?"
+    r"|limited|ltd\b\.?|plc|llc|n\.v\.|s\.a\.|(?-i:AB|ASA|AG|SE|Oyj|A/S))"
+    r"(?:,? (?i:inc\b\.?))?)(?!\w)"
     rf"|^((?:{_WORD} ){{0,4}}{_WORD}) (?i:and subsidiaries|reports|announces)\b"
 )
 _CHINESE_COMPANY = re.compile(
@@ -66,7 +69,7 @@ def _company(blocks: Sequence[Block], tables: Sequence[Table]) -> str | None:
         if (found := _REGISTRANT.search(block.text)) and before:
             name = block.text[: found.start()].strip() or before.text
             name = re.sub(r"(?i)^.*commission file (number|no\.?):?\s*[\d-]+", "", name).strip()
-            if 1 < len(name) < 80 and not name[0].islower() or _COMPANY.match(name):
+            if (1 < len(name) < 80 and not name[0].islower()) or _COMPANY.match(name):
                 return name
     votes: Counter[str] = Counter()
     spellings: dict[str, str] = {}
@@ -89,7 +92,7 @@ def _statement_periods(tables: Sequence[tuple[Table, Paths, tuple[str, ...]]]) -
     return [
         clues
         for table, paths, lead in tables
-        if table.statement in ("balance_sheet", "income", "cash_flow")
+        if table.statement in PRIMARY
         for heads in paths.cols.values()
         for own in [merged(clues_in(text) for text in (*reversed(heads), paths.stub))]
         for above in [merged(clues_in(text) for text in lead[:4])]

@@ -27,7 +27,7 @@ _DATES = [
         r"(?<!\d)(?P<day>[0-3]?\d)(?P<by>[/.])(?P<month>[0-3]?\d)(?P=by)(?P<year>(?:19|20)\d\d)",
         rf"{_MONTH}\s*{_DAY}(?:\s*,?\s*(?P<year>(?:19|20)\d\d)(?!\d))?",
         rf"{_DAY}[\s-]*{_MONTH}(?:[\s,-]*{_YEAR})?",
-        rf"(?P<fiscal>\bFY\s?'?)(?P<year>(?:19|20)?\d\d)(?!\d)",
+        r"(?P<fiscal>\bFY\s?'?)(?P<year>(?:19|20)?\d\d)(?!\d)",
         rf"(?P<fiscal>fiscal\s+(?:year\s+)?)?{_YEAR}",
     )
 ]
@@ -49,7 +49,8 @@ _LENGTHS = (
     (
         12,
         re.compile(
-            r"(?i)\byears?\s+end(ed|ing)|(full|fiscal|twelve)[- ]years?\b(?![- ]end)|年度(?!末)|helår|\bFY"
+            r"(?i)\byears?\s+end(ed|ing)|(full|fiscal|twelve)[- ]years?\b(?![- ]end)"
+            r"|年度(?!末)|helår|\bFY"
         ),
     ),
 )

@@ -90,7 +90,8 @@ def _candidates(
     usual = [item.sign for item in items]
     values = [item.values[col] or 0 for item in items]
     # For each way of taking fewer liberties among the items so far: what it changes the sum by.
-    ways: list[dict[int, tuple[tuple[int, int], ...]]] = [{0: ()}] + [{} for _ in range(liberties)]
+    ways: list[dict[int, tuple[tuple[int, int], ...]]] = []
+    ways += ({} if taken else {0: ()} for taken in range(liberties + 1))
     rest = target
     for count, (value, sign) in enumerate(zip(values, usual, strict=True), 1):
         rest -= sign * value

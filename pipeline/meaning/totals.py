@@ -11,6 +11,7 @@ from ..vocabulary import says
 from .paths import Paths
 from .sums import Item, find_sum, holds, shortfall
 
+PRIMARY = ("balance_sheet", "income", "cash_flow")
 REACH = 45  # most parts of one total
 FEW = 25  # among so many parts, three may go against their labels
 UNLABELLED = 2.5  # digits of belief needed to call a row a total when its label does not
@@ -43,7 +44,7 @@ def label_signs(labels: Iterable[str], statement: Statement | None) -> Iterator[
 
 
 def totals_down(items: list[Item], statement: Statement | None, paths: Paths) -> Iterator[Found]:
-    primary = statement in ("balance_sheet", "income", "cash_flow")
+    primary = statement in PRIMARY
     items, leading = _totals_first(items, paths, primary=primary)
     yield from leading
     open_items: list[Item] = []  # not yet part of a total, nearest first
@@ -73,28 +74,23 @@ def totals_down(items: list[Item], statement: Statement | None, paths: Paths) ->
 
 
 def totals_across(items: list[Item], heads: dict[int, str]) -> Iterator[Found]:
+    """A column of totals stands after its parts or, if its head says "total", perhaps before."""
     open_items: list[Item] = []
     for at, item in enumerate(items):
-        named = says(heads[item.index], "total")
-        worked_out = named or any(
-            says(heads[item.index], term) for term in ("net", "closing_balance", "change")
-        )
+        head = heads[item.index]
+        named = says(head, "total")
+        worked_out = named or any(says(head, term) for term in ("net", "closing_balance", "change"))
         least = LABELLED + 1 if named else 2 * UNLABELLED
-        near = open_items
-        found = (
-            find_sum(item, near, liberties=int(worked_out), least=least, copies=False)
-            if len(near) > 1
-            else None
-        )
-        if not found and named and len(after := items[at + 1 :]) > 1:
-            if first := find_sum(item, after, liberties=0, least=least, copies=False):
-                binding = _mostly_holds(item, after, first.signs)
-                yield Found(item, tuple(after[: len(first.signs)]), first.signs, binding)
-        if found and (named or _mostly_holds(item, near, found.signs)):
-            binding = named and _mostly_holds(item, near, found.signs)
-            yield Found(item, tuple(near[: len(found.signs)]), found.signs, binding)
-            near = near[len(found.signs) :]
-        open_items = [item, *near]
+        parts = open_items
+        found = find_sum(item, parts, liberties=int(worked_out), least=least, copies=False)
+        if named and not found:
+            parts = items[at + 1 :]
+            found = find_sum(item, parts, liberties=0, least=least, copies=False)
+        if found and ((usual := _mostly_holds(item, parts, found.signs)) or named):
+            count = len(found.signs)
+            yield Found(item, tuple(parts[:count]), found.signs, binding=named and usual)
+            open_items = open_items[count:] if parts is open_items else open_items
+        open_items = [item, *open_items]
 
 
 def _totals_first(
@@ -136,7 +132,13 @@ def _totals_first(
                         item,
                         tuple(following[:count]),
                         best.signs,
-                        whole or (primary and (count > 2 or not listed)),
+                        whole
+                        or (
+                            primary
+                            and (
+                                count > 2 or not says(paths.labels[following[0].index], "of_which")
+                            )
+                        ),
                     )
                 )
                 rest = rest[count:]
@@ -174,9 +176,7 @@ def _expected(total: Item, near: list[Item], paths: Paths, *, primary: bool) -> 
 
 def _may_include(total: str, subtotal: str) -> bool:
     """Total assets may include total current assets, but total equity no total liabilities."""
-    if not (total.isascii() or says(total, "total") and total[0].isascii()) or says(
-        total, "result"
-    ):
+    if not total[0].isascii() or says(total, "result"):
         return True
     return len(set(total.casefold().split()) & set(subtotal.casefold().split())) > 1
 

@@ -35,6 +35,7 @@ class Note:
     share_scale: int = 1
     currency: str | None = None
     money: bool = False
+    counts: bool = False  # it speaks of shares alone
     exempt: tuple[str, ...] = ()  # the stems of what follows "except"
 
 
@@ -55,73 +56,72 @@ def read_note(text: str) -> Note:
     elif says(text, "unscaled_shares") or ("元" in text and "股" not in text):
         share_scale = 1
     money = bool(text) and not only_shares
-    return Note(scale if money else 1, share_scale, which(main, "currencies"), money, exempt)
+    return Note(
+        scale if money else 1, share_scale, which(main, "currencies"), money, only_shares, exempt
+    )
 
 
 def measure_figures(
     table: Table, paths: Paths, numerals: dict[Slot, Numeral], currency: str | None
 ) -> dict[Slot, Measure]:
     """`currency` is the document's. The most local sign wins: cell, row or column, then table."""
-    note = read_note(table.unit_note)
-    signed = {col for (_, col), numeral in numerals.items() if numeral.sign}
-    money = note.money or bool(signed) or table.statement is not None
-    places = Counter(_decimals(n) for n in numerals.values() if n.number and not n.suffix)
-    whole = places[0] > USUAL * places.total()
-    decimal_rows = {row for row, _ in numerals} - {
-        row for (row, _), n in numerals.items() if n.sign or (n.number and not _decimals(n))
-    }
-    coarse = places[0] + places[1] > USUAL * places.total()
-    percents = _percent_runs(numerals, paths)
+    habits = _Habits(table, paths, numerals)
     measures = {}
     for (row, col), numeral in numerals.items():
         row_path, col_path = paths.path(row, col), paths.heads(row, col)
         own = _own_note(row_path[-1:]) or _own_note(col_path) or _own_note(row_path[:-1])
-        local = read_note(own) if own else note
+        note = read_note(own or table.unit_note)
+        labels = " ".join((*row_path, *col_path)).lower()
         unit = _printed_unit(numeral, row_path, col_path)
-        in_years = any(says(text, "years") for text in (*row_path[-1:], *col_path))
-        if (row, col) in percents and unit is None and not in_years:
-            unit = "percent"
-        if unit is None and not numeral.scale:
-            named = " ".join((*row_path, *col_path)).lower()
-            if any(stem in named for stem in local.exempt):
-                code = _currency(numeral.sign, currency) if numeral.sign else None
-                measures[row, col] = Measure("currency" if code else None, 1, code)
-                continue
-            if not in_years and local.scale > 1 and coarse and _decimals(numeral) > 1:
-                unit = "per_share" if numeral.sign or table.statement == "income" else "ratio"
-            elif in_years or (
-                local is note and note.scale > 1 and whole and _is_rate(numeral, decimal_rows, row)
-            ):
-                measures[row, col] = Measure(None)
-                continue
-            elif (own or table.unit_note) and not local.money and not numeral.sign:
-                unit = "count"
-        if unit is None and (money or local.money):
-            unit = "currency"
         scale = 1
+        if unit is None and any(says(text, "years") for text in (*row_path[-1:], *col_path)):
+            pass
+        elif unit is None and any(stem in labels for stem in note.exempt):
+            unit = "currency" if numeral.sign else None
+        elif unit is None:
+            unit, scale = habits.measure((row, col), numeral, note, own=bool(own))
         if unit == "count":
-            shares = (
-                bool(own)
-                or not local.money
-                or re.search(
-                    r"(?i)share|stock|option|units|rsu|basic|diluted|股",
-                    " ".join(row_path + col_path),
-                )
-            )
-            fits = abs(numeral.number) * local.share_scale < MOST_SHARES
-            scale = local.share_scale if shares and fits else 1
-        elif unit in ("currency", None):
-            scale = local.scale
+            scaled = own or not note.money or says(labels, "shares")
+            fits = abs(numeral.number) * note.share_scale < MOST_SHARES
+            scale = note.share_scale if scaled and fits else 1
         code = None
         if unit in ("currency", "per_share"):
-            code = _currency(numeral.sign, local.currency or note.currency or currency)
+            code = _currency(numeral.sign, note.currency or habits.note.currency or currency)
         measures[row, col] = Measure(unit, numeral.scale or scale, code)
     return measures
 
 
-def _is_rate(numeral: Numeral, decimal_rows: set[int], row: int) -> bool:
-    """Among whole millions, a row of small numbers that all have decimals is not in millions."""
-    return row in decimal_rows and 0 < abs(numeral.number) < WHOLE_PER_SHARE
+class _Habits:
+    """How a table prints its figures, which tells the unit of those that no label names."""
+
+    def __init__(self, table: Table, paths: Paths, numerals: dict[Slot, Numeral]) -> None:
+        self.note, self.statement = read_note(table.unit_note), table.statement
+        signed = any(numeral.sign for numeral in numerals.values())
+        self.money = self.note.money or signed or table.statement is not None
+        places = Counter(_decimals(n) for n in numerals.values() if n.number and not n.suffix)
+        self.whole = places[0] > USUAL * places.total()
+        self.coarse = places[0] + places[1] > USUAL * places.total()
+        self.amount_rows = {
+            row for (row, _), n in numerals.items() if n.sign or (n.number and not _decimals(n))
+        }
+        self.percents = _percent_runs(numerals, paths)
+
+    def measure(
+        self, slot: Slot, numeral: Numeral, note: Note, *, own: bool
+    ) -> tuple[Unit | None, int]:
+        """`own` says that the note is the row's or the column's, and not the table's."""
+        if slot in self.percents:
+            return "percent", 1
+        if note.scale > 1 and not numeral.scale and not own:
+            # Among round millions, finer figures are not in millions.
+            if self.coarse and _decimals(numeral) > 1:
+                return "per_share" if numeral.sign or self.statement == "income" else "ratio", 1
+            small = 0 < abs(numeral.number) < WHOLE_PER_SHARE
+            if self.whole and small and slot[0] not in self.amount_rows:
+                return None, 1
+        if note.counts and not numeral.sign:
+            return "count", 1
+        return "currency" if self.money or note.money else None, note.scale
 
 
 def _currency(sign: str, stated: str | None) -> str | None:

@@ -9,6 +9,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
 import pymupdf
+from pymupdf.mupdf import FzErrorBase
 
 from ...vision.errors import CrossfootError
 from ..geometry import Box
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 MAX_SIDE = 6000  # pixels; a poster is drawn at a lower resolution than asked
 TRAILER_BYTES = 4096  # a whole file has its end marker this near its end
 LOCK = threading.RLock()
-FAULTS = (RuntimeError, pymupdf.mupdf.FzErrorBase)
+FAULTS = (RuntimeError, FzErrorBase)
 
 pymupdf.TOOLS.mupdf_display_errors(False)  # they would go to standard output
 

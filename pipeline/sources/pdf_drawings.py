@@ -54,7 +54,7 @@ def sort_drawings(
     # the paths themselves are needed, which takes a second pass over the page.
     if all(min(box.width, box.height) <= RULE_WIDTH for box in strokes):
         return rules + strokes, fills, artwork
-    for path in page.get_cdrawings():
+    for path in page.get_cdrawings() or ():
         if "s" in path["type"]:
             straight = [side for item in path["items"] for side in _sides(*item)]
             curved = 2 * len(straight) < len(path["items"])

@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any
 
 import pymupdf
+from pymupdf.mupdf import FZ_STEXT_FILLED, FZ_STEXT_STROKED
 
 from ..geometry import Box
 from ..numerals import is_figure
@@ -17,7 +18,7 @@ Json = dict[str, Any]
 
 FLAGS = pymupdf.TEXT_COLLECT_VECTORS | pymupdf.TEXT_MEDIABOX_CLIP | pymupdf.TEXT_CLIP
 TEXT, VECTOR = 0, 3  # block types
-PAINTED = pymupdf.mupdf.FZ_STEXT_FILLED | pymupdf.mupdf.FZ_STEXT_STROKED
+PAINTED = FZ_STEXT_FILLED | FZ_STEXT_STROKED
 ASCENT = 0.8  # of the font size, above the baseline
 LEADER_DOTS = 4  # three make an ellipsis
 UNMAPPED = 0.4  # with this share of words lacking Unicode, a page is only a picture of its text

@@ -82,8 +82,8 @@ def _belong_together(left: Phrase, right: Phrase) -> bool:
         )
     if len(left.text) <= 4 and _OPENER.fullmatch(left.text):
         return (
-            not right.text[0].isalpha() and not _OPENER.fullmatch(right.text) or right.text == "("
-        )
+            not right.text[0].isalpha() and not _OPENER.fullmatch(right.text)
+        ) or right.text == "("
     if len(right.text) > 5 or right.x0 - left.x1 > SIGN_REACH * left.size:
         return False
     if len(right.words) == 1 and raise_mark(left.words[-1], right.words[0]):

@@ -17,7 +17,7 @@ def head_start(
 ) -> tuple[int, int]:
     """The first line of the head, and of the body, which may open with headings of its own.
 
-    `rows` are the table's rows of figures, the first at index `first`. No line before `floor` is free.
+    `rows` are its rows of figures, the first at index `first`. Lines before `floor` are taken.
     """
     shape = _Shape(rows, ruling)
     while first > floor and _wraps_from(lines[first - 1], lines[first], ruling):

@@ -115,7 +115,7 @@ class _Run:
         first = [cell for cell in cells if cell.row == cells[0].row]
         if not self.last.brimming or last[0].col or first[0].col or last[0].head:
             return cells
-        if len(last) > 1 and len(first) > 1 or first[0].indent > last[0].indent + 1:
+        if (len(last) > 1 and len(first) > 1) or first[0].indent > last[0].indent + 1:
             return cells
         space = " " if last[0].text.isascii() else ""
         label = replace(last[0], text=last[0].text + space + first[0].text)

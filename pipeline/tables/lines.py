@@ -7,11 +7,13 @@ from ..numerals import is_amount
 
 ROW_GAP = 3.2  # ems of white that end a table, unless the next row matches it exactly
 TIGHT = 0.7  # ems of white between the lines of one paragraph
+ALIGNED = 0.6  # ems between edges that look level
 LABEL_LINES = 7  # most lines in a row that can pass without a figure
 TITLE_SIZE = 1.25  # a line this much larger than the table's text is no part of it
 
 CAPTION = re.compile(
-    r"(?i:table|tab\.|figure|fig\.|exhibit|chart|diagram|表|图)[\s:]*[A-Z]{0,2}[-–.]?\d[-–.\d]*+(?! [a-z])|TABLE[.:]"
+    r"(?i:table|tab\.|figure|fig\.|exhibit|chart|diagram|表|图)"
+    r"[\s:]*[A-Z]{0,2}[-–.]?\d[-–.\d]*+(?! [a-z])|TABLE[.:]"
 )
 
 

@@ -10,6 +10,7 @@ from ..numerals import is_amount
 from ..vocabulary import says
 from .head_lines import HEAD_GAP, head_start
 from .lines import (
+    ALIGNED,
     CAPTION,
     LABEL_LINES,
     ROW_GAP,
@@ -23,7 +24,6 @@ from .ruling import Ruling
 
 WIDEST_ROW_GAP = 6.0  # ems
 LAST_ROW_LINES = 3
-ALIGNED = 0.6  # ems
 
 
 @dataclass(slots=True)

@@ -126,11 +126,9 @@ class _Wraps:
         if label is None:
             return not has_figures and not self._parted(above, line) and self._close(above, line)
         if (
-            above.figures
-            and len(row) > 1
-            and line.line.y0 < above.line.y1 - 0.1 * line.line.size
-            or above.label is None
-            and line.line.y0 < above.line.y1
+            above.figures and len(row) > 1 and line.line.y0 < above.line.y1 - 0.1 * line.line.size
+        ) or (
+            above.label is None and line.line.y0 < above.line.y1
         ):  # figures centred on their label
             return len(line.cells) == 1
         score = self._score(label, above, index, upward=len(taken) > 1)
@@ -178,7 +176,7 @@ class _Wraps:
                 3.5,
                 lower.text[0].islower() and not (upper.text[0].islower() and len(above.cells) > 1),
             ),
-            (4.0, unclosed or bool(_UNFINISHED.search(text)) and len(text) > 3),
+            (4.0, unclosed or (bool(_UNFINISHED.search(text)) and len(text) > 3)),
             (1.0, lower.text[0] in "($"),
             (1.0, room < size / 2),
             (-2.0, room > SLACK * size),

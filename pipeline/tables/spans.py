@@ -9,6 +9,7 @@ from ..meaning.periods import clues_in
 from ..numerals import is_year
 from .columns import Column, nearest
 from .grid import Entry
+from .lines import ALIGNED
 from .ruling import Ruling
 
 Span = tuple[int, int]  # the first column and the last
@@ -83,7 +84,7 @@ def _stacks_on(
         return None
     if ruling.parts(phrase.middle, phrase.y1 - 0.3 * phrase.size, lower.y0 + 0.3 * lower.size):
         return None
-    first, last = _covered(phrase, columns)
+    last = _covered(phrase, columns)[1]
     centred = abs(phrase.middle - lower.middle) < phrase.size / 2
     flush = abs(phrase.x0 - lower.x0) < 1
     return (
@@ -172,32 +173,17 @@ def _wider_than_one(
     if col not in tops:
         return False
     lower = tops[col].phrases[0]
-    if tops[col].col_span > 1:
+    offsets = (phrase.x0 - lower.x0, phrase.middle - lower.middle, phrase.x1 - lower.x1)
+    if tops[col].col_span > 1 or min(map(abs, offsets)) > ALIGNED * phrase.size:
         return True
-    if (
-        is_year(phrase.text)
-        and not DATED.search(lower.text)
-        and len(columns) > 3
-        and col - 1 in tops
-        and col + 1 in tops
-    ):
+    if col < 2 or col - 1 not in tops or col + 1 not in tops:
+        return False
+    # It stands squarely over the middle one of three heads.
+    if is_year(phrase.text) and not DATED.search(lower.text):
         return True
-    reach = 0.6 * phrase.size
-    stacked = (
-        min(abs(phrase.x1 - lower.x1), abs(phrase.x0 - lower.x0), abs(phrase.middle - lower.middle))
-        < reach
-    )
-    if not stacked:
+    if PERIOD.search(phrase.text) and _alike([tops[col + step].text for step in (-1, 0, 1)]):
         return True
-    neighbours = [tops[other] for other in (col - 1, col + 1) if other in tops and other]
-    dated = len(neighbours) == 2 and _alike([entry.text for entry in (*neighbours, tops[col])])
-    return (
-        dated
-        and bool(PERIOD.search(phrase.text))
-        or rule is not None
-        and rule.width > 2.5 * (columns[col].x1 - columns[col].x0)
-        and len(neighbours) == 2
-    )
+    return rule is not None and rule.x0 < columns[col - 1].x1 and rule.x1 > columns[col + 1].x0
 
 
 def _centred(
@@ -231,7 +217,7 @@ def _centred(
 
 
 def _over(phrase: Phrase, span: Span, columns: list[Column], tops: dict[int, Entry]) -> bool:
-    """Whether a phrase may head a run of columns, and is not the top line of its last one's head."""
+    """Whether a phrase may head a run of columns, and is not the top line of one of their heads."""
     lower = tops[span[1]].phrases[0] if span[1] in tops else None
     if (
         lower is None
