@@ -1,6 +1,6 @@
 """How many questions are answered rightly, wrongly, or not at all, over one library.
 
-    python benchmarks/answers.py QUESTIONS.jsonl FOLDER... [--scoped]
+    python benchmarks/answers.py QUESTIONS.jsonl FOLDER... [--scoped] [--search]
 
 Each line has `question`, `kind`, `docs` and `pages`, and either `value`, `unit` and perhaps
 `tolerance`, or `must_contain`. Every third document of a folder, in name order, is held out.
@@ -41,6 +41,7 @@ def main() -> None:
     parser.add_argument("questions", type=Path)
     parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("--scoped", action="store_true", help="tell each question its documents")
+    parser.add_argument("--search", action="store_true", help="also look for the gold pages")
     arguments = parser.parse_args()
     folders = [
         [path for path, _ in find_files([folder]) if path.suffix in (".pdf", ".html")]
@@ -57,7 +58,8 @@ def main() -> None:
                 continue
             docs = question["docs"] if arguments.scoped else ()
             results = [outcome(question, library.ask(question["question"], docs=docs))]
-            if gold := {(place["doc"], place["page"]) for place in question["pages"]}:
+            gold = {(place["doc"], place["page"]) for place in question["pages"]}
+            if gold and arguments.search:
                 hits = library.search(question["question"], docs=docs, k=50)
                 pages = list(dict.fromkeys((hit.doc, hit.page) for hit in hits))[:PAGES]
                 results.append("page missed" if gold.isdisjoint(pages) else "page found")

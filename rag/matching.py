@@ -68,7 +68,9 @@ def match(question: Question, fact: Fact) -> Match | None:
     cell = fact.cell
     columns = [_label(text, "column_time" if cell.period else "filler") for text in cell.col_path]
     # From the inside out: the row's label, its sections, the title, the heading.
-    rows = [_label(text) for text in (*reversed(cell.row_path), fact.title, fact.heading)]
+    # A statement's own name says nothing of its rows: "Interest" in it need not be income.
+    above = () if fact.statement else (fact.title, fact.heading)
+    rows = [_label(text) for text in (*reversed(cell.row_path), *above)]
     cost = _label_cost(question, fact, rows, columns)
     if cost is None:
         return None
@@ -113,11 +115,14 @@ def _asked_time(question: Question, fact: Fact) -> When | None:
 def _is_of_the_kind(question: Question, fact: Fact) -> bool:
     cell = fact.cell
     units = {ITEMS[term.key].unit for term in question.subject if term.kind == "item"} - {None}
+    places = fact.statement, question.home
     return (
         (fact.entity == "parent") == (question.entity == "parent")
         and question.statement in (None, fact.statement)
         and (question.currency is None or cell.currency in (None, question.currency))
         and units <= {cell.unit}
+        # What is held of a thing is not what was spent on it.
+        and not (mentions(question.text, "spending") and "balance_sheet" in places)
         and (cell.unit not in ("percent", "per_share") or mentions(question.text, cell.unit))
     )
 

@@ -11,14 +11,25 @@ from .companies import identity, name_terms
 from .question import Question
 from .records import Found
 from .results import Answer
-from .search import DEPTH, search
+from .search import search
 from .store import Store
 from .terms import sentences, spellings, words
-from .vocabulary import ITEMS, Term, content_words, mentions, opens_with, phrases_in, terms, unsaid
+from .vocabulary import (
+    ITEMS,
+    Term,
+    content_words,
+    mentions,
+    opens_with,
+    phrases_in,
+    spellings_of,
+    terms,
+    unsaid,
+)
 from .when import When, read_when
 from .wording import declined, prose_text, quote
 
 PASSAGES = 20
+MAX_STATEMENTS = 500
 # The model chooses among this many. Where more fit, the question's words do not single one out.
 SENTENCES = 4
 MAX_SENTENCE = 700
@@ -33,7 +44,7 @@ Question: {question}
 Answer briefly by copying the words from the passage. No numbers."""
 
 _NUMBER = re.compile(
-    rf"(?<![A-Za-z\d.,-])(?:{numerals.CURRENCY_SIGN} ?)?\d(?:[\d,]*\d)?(?:\.\d+)?"
+    rf"(?<![A-Za-z\d.,(−–-])(?:{numerals.CURRENCY_SIGN} ?)?\d(?:[\d,]*\d)?(?:\.\d+)?"
     r"(?: ?(?:%|percent\b|(?:thousand|million|billion|trillion)\b|[万亿]元?|元))?(?![A-Za-z\d-])"
 )
 _AFTERTHOUGHT = re.compile(
@@ -52,10 +63,13 @@ class _Evidence:
 
 def read_passages(store: Store, question: Question, model: Callable[[], Model]) -> Answer | None:
     """An answer that rests on one sentence. None if no sentence says enough of the question."""
-    # A sentence that states a figure has every word of the question, but need not rank high.
-    number = _wants_a_number(question)
-    best = search(store, question, DEPTH if number else PASSAGES, prose=True, meaning=not number)
-    passages = [found for found, _ in best]
+    if number := _wants_a_number(question):
+        # A sentence that states the figure has every word of the question, but need not rank high.
+        every = [spellings_of(term) for term in question.required]
+        ids = store.matching(question.filings, every, MAX_STATEMENTS, every=True, rows=False)
+        passages = store.passages(question.filings, ids)
+    else:
+        passages = [found for found, _ in search(store, question, PASSAGES, prose=True)]
     wanted = _wanted(question, [found.passage.text for found in passages])
     evidence = [
         _Evidence(found, sentence, coverage)
@@ -208,7 +222,10 @@ def _only_figure(question: Question, evidence: _Evidence) -> numerals.Numeral | 
     figure = numerals.parse(found[0].replace("percent", "%"))
     if figure is None or (figure.suffix == "%") != mentions(question.text, "percent"):
         return None
-    subject = terms(rest.replace(found[0], " "), "framing")
+    rest = rest.replace(found[0], " ")
+    if mentions(rest, "loss") or mentions(rest, "numeral") or "(" in rest:
+        return None  # its sign or scale is not in the figure itself
+    subject = terms(rest, "framing")
     extra = unsaid(subject, [*question.subject, *name_terms(filing)])
     if unsaid(question.required, subject) or any(it.kind in ("word", "item") for it in extra):
         return None

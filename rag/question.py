@@ -49,7 +49,7 @@ class Question:
     @property
     def home(self) -> str | None:
         """The statement that answers it, if it asks for a standard line and names no part."""
-        named = [term for term in self.subject if term.kind in ("word", "item")]
+        named = [it for it in self.subject if it.kind in ("word", "item") or it.key == "paid"]
         plain = len(named) == 1 and named[0].kind == "item" and not self.statement
         return ITEMS[named[0].key].home if plain else None
 
@@ -69,7 +69,7 @@ def read_question(text: str, filings: Sequence[Filing]) -> Question:
         )
     named, rest = named_filings(text, filings)
     first, *others = sentences(rest) or [""]
-    asked = " ".join([first, *(it for it in others if not opens_with(it, "instruction"))])
+    asked = " ".join([first, *(it for it in others if not _is_instruction(it))])
     when, asked = read_when(asked)
     said = terms(asked, "asking")
     # An instruction may still say where to look, and in what currency.
@@ -88,6 +88,12 @@ def read_question(text: str, filings: Sequence[Filing]) -> Question:
         currency=setting.get("currency"),
         spending=spending,
     )
+
+
+def _is_instruction(sentence: str) -> bool:
+    """Whether a sentence only says how to answer, as "Round to two decimals" does."""
+    narrows = read_when(sentence)[0] != When() or mentions(sentence, "qualifier")
+    return opens_with(sentence, "instruction") and not narrows
 
 
 def _subject(said: Sequence[Term], spending: bool) -> tuple[Term, ...]:

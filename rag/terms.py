@@ -17,6 +17,7 @@ _WORD = re.compile(rf"[{HAN}%]|[^\W_{HAN}]+(?:&[a-z]+)*")
 _JOINTS = re.compile(
     r"['’]s\b|(?<=\b[a-z])\.(?=[a-z]\b)|(?<=\bnon)[- ]|(?<=\bpre)-|(?<=\d),(?=\d{3})"
 )
+_IRREGULAR = {"pay": "paid", "pays": "paid"}
 _SENTENCE_END = re.compile(r"(?<=[。！？；])|(?<=[^A-Z][.?!])(?<!Inc\.)(?<!No\.)\s+(?=[A-Z“\"])")
 
 
@@ -30,7 +31,7 @@ def spellings(text: str) -> list[str]:
 
 
 def words(text: str) -> list[str]:
-    return [_stem(word) for word in spellings(text)]
+    return [_stem(_IRREGULAR.get(word, word)) for word in spellings(text)]
 
 
 def sentences(text: str) -> list[str]:

@@ -30,6 +30,8 @@ def library(build, shelve):
         "Net sales > Products": (700, 600, 500),
         "Net sales > Total net sales": (1000, 910, 820),
         "Cost of sales > Products": (410, 360, 310),
+        "Expenses > Other": (9, 8, 7),
+        "Income taxes": (30, 29, 28),
         "Interest expense": (-12, -11, -10),
         "Net income (loss)": (95, -33, 75),
         "Net income attributable to noncontrolling interest": (5, 4, 3),
@@ -119,6 +121,8 @@ def library(build, shelve):
         ("Harbor cost of sales for products in 2022", 410 * M),
         ("Harbor sales in Europe, 2022", 300 * M),
         ("Harbor net income 2021", -33 * M),
+        ("Harbor net loss 2021", -33 * M),
+        ("What were Harbor's total assets? Please answer for 2021.", 800 * M),
         ("Harbor diluted EPS 2022", Decimal("1.50")),
         ("Harbor capex 2022", 45 * M),
         ("Harbor interest expense 2022", 12 * M),
@@ -164,6 +168,9 @@ def test_the_figure_asked_for_is_given(library, question, value):
         "Harbor net sales in 2021 and 2022",
         "Harbor total liabilities 2022",  # only those held at fair value
         "Harbor net assets 2022",
+        "Harbor other income 2022",
+        "How much did Harbor spend on inventory in 2022?",
+        "How much did Harbor pay in income taxes in 2022?",
         "Harbor adjusted net income 2022",
         "Harbor backlog 2022",  # printed by region only
         "Harbor revenue growth in 2022",

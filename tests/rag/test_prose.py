@@ -17,6 +17,7 @@ def library(build, shelve):
             "Our headquarters are located in Duluth, Minnesota.",
             "Export sales fell in 2022 due to fewer orders of torches.",
             "Candle sales could fall because of new rules.",
+            "Net loss was $4 million in 2022. Royalties were $(2) million in 2022.",
             "The pension plan is not funded by the company.",
         ),
         build.report(
@@ -93,6 +94,8 @@ def test_facts_in_words_are_quoted(library, model, question, key):
         "How many employees did Mastercard have in 2022?",
         "How much were Harbor's warranty claims in 2022?",
         "Harbor warranty claims 2022",
+        "Harbor net income 2022",
+        "Harbor royalties 2022",
         "How much were Harbor's advertising costs in 2022?",
         "Why did Harbor's lamp sales fall in 2019?",
         "Why did Mastercard's lamp sales fall?",
