@@ -30,8 +30,12 @@ class Backend(Protocol):
     context: int  # The most tokens that one sequence may hold.
     chunk: int  # The most tokens to run in one step.
 
-    def new_cache(self, capacity: int, source: Cache = None, rows: int = 0) -> Cache:
-        """Room for `capacity` rows, the first `rows` of them copied from `source`."""
+    def new_cache(self) -> Cache:
+        """An empty cache. Its `copy()` shares the rows, until either is resized."""
+        ...
+
+    def resize(self, cache: Cache, capacity: int, rows: int) -> None:
+        """Moves the first `rows` into new room, layer by layer, so that memory never doubles."""
         ...
 
     def encode(self, pixels: np.ndarray) -> np.ndarray:

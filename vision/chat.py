@@ -57,6 +57,7 @@ class Chat:
         }
         self._default_system = UNDATED_SYSTEM if "strftime_now" in source else None
         environment = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
+        self._source = source
         self._template = environment.from_string(source)
 
         added = self.tokenizer.get_added_tokens_decoder()
@@ -78,8 +79,7 @@ class Chat:
     def prompt(self, text: str, images: Sequence[Image] = (), system: str | None = None) -> Prompt:
         """One user turn, its images first, up to where the reply begins."""
         system = system or self._default_system
-        messages = [{"role": "system", "content": _SYSTEM}] if system else []
-        messages.append({"role": "user", "content": _USER})
+        rendered = self._render(bool(system), len(images))
         prompt = Prompt([], {})
         texts = {_SYSTEM: system or "", _USER: text}
 
@@ -89,22 +89,32 @@ class Chat:
                 prompt.tokens.extend(self._ids(part) if index % 2 else self.encode(filled))
 
         if not images:
-            add(self._render(messages))
+            add(rendered)
             return prompt
-        before, user, after = self._render(messages).partition(_USER)
+        before, user, after = rendered.partition(_USER)
         add(before)
         for image in images:
             self._add_image(prompt, image)
         add(user + after)
         return prompt
 
-    def _render(self, messages: list[dict[str, str]]) -> str:
+    def _render(self, has_system: bool, images: int) -> str:
+        """The template, with slots for the texts. A vision model's takes lists of parts."""
+
+        def turn(role: str, slot: str, images: int = 0) -> dict[str, object]:
+            parts = [*[{"type": "image"}] * images, {"type": "text", "text": slot}]
+            return {"role": role, "content": parts if "<image>" in self._source else slot}
+
+        messages = [*[turn("system", _SYSTEM)] * has_system, turn("user", _USER, images)]
         try:
-            return self._template.render(
+            text = self._template.render(
                 messages=messages, add_generation_prompt=True, **self._named
             )
         except TemplateError as error:
             raise CrossfootError(f"The model's chat template failed: {error}") from error
+        if _USER not in text:
+            raise CrossfootError("The model's chat template leaves out the user's text")
+        return text.replace("<image>", "")
 
     def _add_image(self, prompt: Prompt, image: Image) -> None:
         assert self.vision

@@ -141,8 +141,8 @@ def _granite_moe(raw: Json) -> ModelConfig:
 
 
 def _idefics(raw: Json) -> ModelConfig:
-    from_transformers = {"intermediate_size": 3072, "num_hidden_layers": 12, "layer_norm_eps": 1e-6}
-    text, vit = raw["text_config"], from_transformers | raw["vision_config"]
+    defaults = {"intermediate_size": 3072, "num_hidden_layers": 12, "layer_norm_eps": 1e-6}
+    text, vit = raw["text_config"], defaults | raw["vision_config"]
     vision = VisionConfig(
         layout="idefics",
         max_tiles=16,

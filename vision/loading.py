@@ -12,6 +12,8 @@ from .hub import DEFAULT_MODELS, fetch_checkpoint
 from .model import Model
 
 RUNTIMES = ("int8", "float32", "cuda")
+# Room for both default models in bfloat16, with their caches.
+LEAST_GPU_BYTES = 5e9
 
 _models: dict[str, Model] = {}
 _locks: dict[str, threading.Lock] = {}
@@ -48,10 +50,10 @@ def choose_runtime() -> str:
         if chosen == "cuda" and not _has_cuda():
             raise CrossfootError("CROSSFOOT_RUNTIME is cuda, but torch finds no GPU with bfloat16")
         return chosen
-    return "cuda" if _has_cuda() else "int8"
+    return "cuda" if _has_cuda(LEAST_GPU_BYTES) else "int8"
 
 
-def _has_cuda() -> bool:
+def _has_cuda(least_bytes: float = 0) -> bool:
     # Importing torch takes seconds, so it is asked only where there is a driver.
     try:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
@@ -59,7 +61,11 @@ def _has_cuda() -> bool:
         return False
     import torch
 
-    return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    return (
+        torch.cuda.is_available()
+        and torch.cuda.is_bf16_supported(including_emulation=False)
+        and torch.cuda.get_device_properties(0).total_memory >= least_bytes
+    )
 
 
 def _open(name: str) -> Model:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from .backend import Backend
 from .tree import Tree
 
-# Rows of cache kept beside a running request's own. Its own are not limited by this.
+# Older caches are dropped while they and the newest hold more rows than this.
 KEPT_ROWS = 4096
 
 
@@ -32,21 +32,7 @@ class Prefixes:
     def borrow(self, tokens: Sequence[int], capacity: int) -> Generator[Tree, None, None]:
         """A tree of the caller's own, which holds the longest known prefix of `tokens`."""
         with self._lock:
-            matches = [(shared_length(tree.tokens, tokens), tree) for tree in self._trees]
-            rows, best = max(matches, key=lambda match: match[0], default=(0, None))
-            del matches
-            # A cache that mostly matches is taken over. So is one that would not be kept.
-            if best and (2 * rows > len(best.tokens) or best.capacity + capacity > KEPT_ROWS):
-                self._trees.remove(best)
-                tree, best = best, None
-                tree.truncate(rows)
-                if not rows and tree.capacity < capacity:
-                    tree.cache = None
-            else:
-                tree = Tree(self.backend, self._processor)
-            self._evict(KEPT_ROWS - capacity)
-            tree.reserve(capacity, best, rows)
-            del best
+            tree = self._take(tokens, capacity)
         try:
             yield tree
         finally:
@@ -54,6 +40,24 @@ class Prefixes:
             with self._lock:
                 self._evict(KEPT_ROWS - tree.capacity)
                 self._trees.append(tree)
+
+    def _take(self, tokens: Sequence[int], capacity: int) -> Tree:
+        tree = max(
+            self._trees,
+            key=lambda tree: shared_length(tree.tokens, tokens),
+            default=Tree(self.backend, self._processor),
+        )
+        rows = shared_length(tree.tokens, tokens)
+        # A cache that mostly holds something else is left for its own kind of request.
+        if 2 * rows < len(tree.tokens) and tree.capacity + capacity <= KEPT_ROWS:
+            self._evict(KEPT_ROWS - capacity)
+            return tree.copy(rows, capacity)
+        self._trees = [other for other in self._trees if other is not tree]
+        self._evict(KEPT_ROWS - capacity)
+        tree.truncate(rows)
+        if not capacity <= tree.capacity <= 2 * capacity:
+            tree.resize(capacity)
+        return tree
 
     def _evict(self, room: int) -> None:
         while self._trees and sum(tree.capacity for tree in self._trees) > room:

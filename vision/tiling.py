@@ -99,5 +99,6 @@ def on_white(image: Image.Image) -> Image.Image:
 
 def normalise(pixels: np.ndarray, config: VisionConfig) -> np.ndarray:
     """[tiles, side, side, RGB] bytes to the ViT's [tiles, RGB, side, side] floats."""
-    scaled = (pixels.astype(np.float32) / 255 - np.float32(config.mean)) / np.float32(config.std)
+    mean, std = np.array([config.mean, config.std], np.float32)
+    scaled = (pixels.astype(np.float32) / 255 - mean) / std
     return np.ascontiguousarray(scaled.transpose(0, 3, 1, 2))

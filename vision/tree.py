@@ -41,21 +41,23 @@ class Tree:
 
     def __init__(self, backend: Backend, processor: threading.Lock) -> None:
         self.backend, self.processor = backend, processor
-        self.cache: Cache = None
+        self.cache: Cache = backend.new_cache()
         self.capacity = 0
         self.tokens: list[int] = []  # By row.
         self.trunk = 0  # So many leading rows form one sequence.
         self.tiles: dict[int, np.ndarray] = {}
         self._vectors: dict[int, np.ndarray] = {}
 
-    def reserve(self, capacity: int, source: "Tree | None" = None, rows: int = 0) -> None:
-        """Makes room, and starts from the first `rows` of `source` if that is given."""
-        if source:
-            self.tokens, self.trunk = source.tokens[:rows], rows
-        if source or capacity > self.capacity:
-            cache = (source or self).cache
-            self.cache = self.backend.new_cache(capacity, cache, len(self.tokens))
-            self.capacity = capacity
+    def resize(self, capacity: int) -> None:
+        self.backend.resize(self.cache, capacity, len(self.tokens))
+        self.capacity = capacity
+
+    def copy(self, rows: int, capacity: int) -> "Tree":
+        """A new tree that starts with the first `rows` of the trunk."""
+        tree = Tree(self.backend, self.processor)
+        tree.cache, tree.tokens, tree.trunk = self.cache.copy(), self.tokens[:rows], rows
+        tree.resize(capacity)
+        return tree
 
     def truncate(self, rows: int) -> None:
         del self.tokens[rows:]
@@ -72,7 +74,7 @@ class Tree:
         first = len(self.tokens)
         tokens = [token for feed in feeds for token in feed.tokens]
         if first + len(tokens) > self.capacity:
-            self.reserve(first + len(tokens) + max(HEADROOM, first // 4))
+            self.resize(first + len(tokens) + max(HEADROOM, first // 4))
         places: list[tuple[Branch, int]] = []  # Each token's branch and position.
         wanted: list[bool] = []
         for feed in feeds:

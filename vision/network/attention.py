@@ -19,6 +19,17 @@ class Rows:
     capacity: int
     stores: dict[tuple[nn.Module, str], Tensor] = field(default_factory=dict)
 
+    def write(self, key: tuple[nn.Module, str], start: int, new: Tensor) -> Tensor:
+        """Stores [..., T, width] from row `start`, and returns all the rows up to its end."""
+        if key not in self.stores:
+            self.stores[key] = new.new_empty((*new.shape[:-2], self.capacity, new.shape[-1]))
+        store, end = self.stores[key], start + new.shape[-2]
+        store[..., start:end, :] = new
+        return store[..., :end, :]
+
+    def copy(self) -> "Rows":
+        return Rows(self.capacity, self.stores.copy())
+
 
 @dataclass(frozen=True)
 class Context:
@@ -29,14 +40,7 @@ class Context:
 
     def remember(self, owner: nn.Module, name: str, new: Tensor) -> Tensor:
         """Appends [..., T, width] to the cache, and returns all of [..., S, width]."""
-        if self.cache is None:
-            return new
-        if (owner, name) not in self.cache.stores:
-            shape = (*new.shape[:-2], self.cache.capacity, new.shape[-1])
-            self.cache.stores[owner, name] = new.new_empty(shape)
-        store, end = self.cache.stores[owner, name], self.start + new.shape[-2]
-        store[..., self.start : end, :] = new
-        return store[..., :end, :]
+        return self.cache.write((owner, name), self.start, new) if self.cache else new
 
 
 def rotary_angles(positions: Tensor, width: int, base: float) -> Tensor:

@@ -24,12 +24,14 @@ class TorchBackend:
             load_network(folder, torch.float32 if device == "cpu" else torch.bfloat16, device)
         )
 
+    def new_cache(self) -> Rows:
+        return Rows(0)
+
     @torch.inference_mode()
-    def new_cache(self, capacity: int, source: Rows | None = None, rows: int = 0) -> Rows:
-        cache = Rows(capacity)
-        for (owner, name), store in source.stores.items() if source else ():
-            Context(torch.empty(0), cache=cache).remember(owner, name, store[..., :rows, :])
-        return cache
+    def resize(self, cache: Rows, capacity: int, rows: int) -> None:
+        cache.capacity = capacity
+        for key in list(cache.stores):
+            cache.write(key, 0, cache.stores.pop(key)[..., :rows, :])
 
     @torch.inference_mode()
     def encode(self, pixels: np.ndarray) -> np.ndarray:

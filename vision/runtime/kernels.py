@@ -3,13 +3,16 @@
 Graphs hold one sequence or one tile, so tensors are [T, width], without a batch axis.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
 from onnx import TensorProto
-from timm import layers as timm_layers
+from timm.layers.activations import GELU, GELUTanh
+from timm.layers.attention import Attention
+from timm.layers.patch_embed import PatchEmbed
 from torch import Tensor, nn
 
 from ..network.attention import GroupedAttention, rotary_angles
@@ -120,19 +123,19 @@ def grouped_attention(graph: Graph, module: GroupedAttention, x: str, _context: 
     return dense(graph, mixed, module.out.weight[:, queries])
 
 
-def vit_attention(graph: Graph, module: timm_layers.Attention, x: str, **_masks: None) -> str:
+def vit_attention(graph: Graph, module: Attention, x: str, **_masks: None) -> str:
     packed = graph("Unsqueeze", linear(graph, module.qkv, x), integers(0))
     qkv = graph.node("Split", packed, outputs=3, axis=2, num_outputs=3)
     mixed = graph("com.microsoft.MultiHeadAttention", *qkv, num_heads=module.num_heads)
     return linear(graph, module.proj, mixed)
 
 
-def patch_embedding(graph: Graph, module: timm_layers.PatchEmbed, pixels: str) -> str:
+def patch_embedding(graph: Graph, module: PatchEmbed, pixels: str) -> str:
     """In float32: it is a small part of the work, and faint strokes live in the low bits."""
-    rows, columns = module.grid_size or (0, 0)
-    side, convolution = module.patch_size[0], module.proj
-    grid = graph.reshape(pixels, 3, rows, side, columns, side)
-    patches = graph.reshape(graph("Transpose", grid, perm=[1, 3, 0, 2, 4]), rows * columns, -1)
+    convolution, (side, _) = module.proj, module.proj.kernel_size
+    across = math.isqrt(module.num_patches or 0)
+    grid = graph.reshape(pixels, 3, across, side, across, side)
+    patches = graph.reshape(graph("Transpose", grid, perm=[1, 3, 0, 2, 4]), across**2, -1)
     assert convolution.bias is not None
     return graph("Gemm", patches, floats(convolution.weight.flatten(1).T), floats(convolution.bias))
 
@@ -154,10 +157,10 @@ KERNELS: dict[type[nn.Module], Callable[..., Any]] = {
     ),
     nn.Identity: lambda graph, module, x: x,
     nn.Dropout: lambda graph, module, x: x,
-    timm_layers.GELU: lambda graph, module, x: graph("Gelu", x),
-    timm_layers.GELUTanh: lambda graph, module, x: graph("com.microsoft.FastGelu", x),
-    timm_layers.Attention: vit_attention,
-    timm_layers.PatchEmbed: patch_embedding,
+    GELU: lambda graph, module, x: graph("Gelu", x),
+    GELUTanh: lambda graph, module, x: graph("com.microsoft.FastGelu", x),
+    Attention: vit_attention,
+    PatchEmbed: patch_embedding,
     GroupedAttention: grouped_attention,
     Experts: experts,
     Unshuffle: unshuffle,

@@ -59,13 +59,16 @@ class Int8Backend:
     def encoder(self) -> onnxruntime.InferenceSession:
         return open_session(self.converted / "encoder.onnx")
 
-    def new_cache(self, capacity: int, source: Cache | None = None, rows: int = 0) -> Cache:
-        cache = {}
+    def new_cache(self) -> Cache:
+        return {
+            name: np.empty((0, width), np.float32) for name, width in self._cache_widths.items()
+        }
+
+    def resize(self, cache: Cache, capacity: int, rows: int) -> None:
         for name, width in self._cache_widths.items():
-            cache[name] = np.empty((capacity, width), np.float32)
-            if source:
-                cache[name][:rows] = source[name][:rows]
-        return cache
+            store = np.empty((capacity, width), np.float32)
+            store[:rows] = cache[name][:rows]
+            cache[name] = store
 
     def encode(self, pixels: np.ndarray) -> np.ndarray:
         return np.array([self.encoder.run(None, {"pixels": tile})[0] for tile in pixels])
