@@ -125,7 +125,11 @@ def phrases_to_lines(phrases: Iterable[Phrase], walls: Sequence[Box] = ()) -> li
     rows: list[list[Phrase]] = []
     anchor = None
     for phrase in sorted(phrases, key=lambda phrase: phrase.y0 + phrase.y1):
-        if anchor is not None and on_one_line(anchor, phrase) and not _stacked(phrase, rows[-1]):
+        if (
+            anchor is not None
+            and (_marks(anchor, phrase) or on_one_line(anchor, phrase))
+            and not _stacked(phrase, rows[-1])
+        ):
             rows[-1].append(phrase)
             if anchor.size < MARK_SIZE * phrase.size:
                 anchor = phrase
@@ -162,6 +166,15 @@ def raise_mark(last: Word, word: Word) -> bool:
     if mark := small and bool(_MARK.fullmatch(word.text)):
         word.text = superscript(word.text)
     return mark
+
+
+def _marks(mark: Phrase, phrase: Phrase) -> bool:
+    """Whether a footnote mark, however high it is raised, belongs to the line of a phrase."""
+    return (
+        mark.size < MARK_SIZE * phrase.size
+        and mark.y1 > phrase.y0
+        and bool(NOTE_MARK.fullmatch(mark.text))
+    )
 
 
 def _stacked(phrase: Phrase, row: list[Phrase]) -> bool:

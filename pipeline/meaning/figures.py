@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 
 from ..document import Block, Cell, Document, Page, Slot, Table
 from ..numerals import DecimalMark, Numeral, decimal_mark, is_amount, is_year, parse
@@ -13,12 +12,11 @@ from .captions import Captioned, caption_tables
 from .dating import date_figures
 from .footing import foot
 from .identity import Identity, identify
+from .lending import with_lent_notes
 from .paths import Paths, find_paths, with_heads
 from .units import measure_figures
 
 STRAY_AMONG = 10  # figures for each that may be in the other style
-TELLING_DIGITS = 3  # a figure this long seldom recurs by chance
-WITNESSES = 2  # figures that must recur in a table with a stated scale, to lend that scale
 
 
 def interpret(
@@ -32,7 +30,7 @@ def interpret(
     )
     mark = decimal_mark(cell.text for table in tables for cell in table.cells if cell.col)
     numerals = [_numerals(it.table, p, mark) for it, p in zip(captioned, paths, strict=True)]
-    captioned = _with_lent_notes(captioned, numerals)
+    captioned = with_lent_notes(captioned, numerals)
     typed = (_typed(*parts, identity) for parts in zip(captioned, paths, numerals, strict=True))
     return Document(
         name,
@@ -99,40 +97,6 @@ def _stray_thousands(
     }
 
 
-def _with_lent_notes(
-    captioned: list[Captioned], numerals: list[dict[Slot, Numeral]]
-) -> list[Captioned]:
-    """A table that states no scale takes that of the tables in which its figures recur."""
-
-    def telling(figures: dict[Slot, Numeral]) -> set[Decimal]:
-        numbers = (abs(numeral.number) for numeral in figures.values() if not numeral.suffix)
-        return {
-            n
-            for n in numbers
-            if n >= 100 and len(n.normalize().as_tuple().digits) >= TELLING_DIGITS
-        }
-
-    if all(
-        it.table.unit_note or not figures for it, figures in zip(captioned, numerals, strict=True)
-    ):
-        return captioned
-    notes: dict[Decimal, str] = {}
-    for it, figures in zip(captioned, numerals, strict=True):
-        if it.table.unit_note:
-            for number in telling(figures):
-                notes.setdefault(number, it.table.unit_note)
-    lent = []
-    for it, figures in zip(captioned, numerals, strict=True):
-        if not it.table.unit_note:
-            own = telling(figures)
-            votes = Counter(notes[number] for number in own if number in notes)
-            long = sum(number >= 1000 for number in own if number in notes)
-            if long >= WITNESSES or votes.total() >= max(2 * WITNESSES, len(own) / 2):
-                it = replace(it, table=replace(it.table, unit_note=votes.most_common(1)[0][0]))
-        lent.append(it)
-    return lent
-
-
 def _typed(
     captioned: Captioned, paths: Paths, numerals: dict[Slot, Numeral], identity: Identity
 ) -> Table:
@@ -158,4 +122,29 @@ def _typed(
             cell = replace(cell, row_path=paths.path(*slot), col_path=paths.heads(*slot))
         cells.append(cell)
     table = replace(table, cells=tuple(cells))
-    return replace(table, checks=foot(table, paths))
+    table = replace(table, checks=foot(table, paths))
+    if agreed := _with_agreeing_sums(table):
+        return replace(agreed, checks=foot(agreed, paths))
+    return table
+
+
+def _with_agreeing_sums(table: Table) -> Table | None:
+    """Figures that add up are in one unit, whatever their labels suggest. None if they all were.
+
+    A figure with a currency sign knows its unit best, and after it the total.
+    """
+    cells = {(cell.row, cell.col): cell for cell in table.cells} if table.checks else {}
+    changed = False
+    for check in reversed(table.checks):
+        members = [cells[slot] for slot in (check.total, *check.parts)]
+        if not check.holds or check.kind != "down" or sum(bool(cell.value) for cell in members) < 3:
+            continue
+        model = next((cell for cell in members if cell.text[0] in "$€£"), members[0])
+        for cell in members:
+            if cell.value is not None and (cell.unit, cell.scale) != (model.unit, model.scale):
+                value = cell.value / cell.scale * model.scale
+                cells[cell.row, cell.col] = replace(
+                    cell, value=value, scale=model.scale, unit=model.unit, currency=model.currency
+                )
+                changed = True
+    return replace(table, cells=tuple(cells.values())) if changed else None

@@ -124,7 +124,11 @@ def _totals_first(
             if (
                 best
                 and best.signs[0] == 1
-                and (listed or not says(last, "net") or rest[0].index > item.index + 1)
+                and (
+                    listed
+                    or rest[0].index > item.index + 1
+                    or (not says(last, "net") and (whole or not primary))
+                )
             ):
                 count = len(best.signs)
                 found.append(

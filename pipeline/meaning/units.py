@@ -36,14 +36,18 @@ class Note:
     currency: str | None = None
     money: bool = False
     counts: bool = False  # it speaks of shares alone
-    exempt: tuple[str, ...] = ()  # the stems of what follows "except"
+    exempt: tuple[str, ...] = ()  # what follows "except", other than shares
 
 
 @lru_cache(maxsize=1024)
 def read_note(text: str) -> Note:
     main, *exceptions = pattern("exception").split(text)
-    words = re.findall(r"[a-z]{4,}", " ".join(exceptions).lower())
-    exempt = tuple(word.removesuffix("s") for word in words if not says(word, "note_filler"))
+    named = re.split(r"[,;)]|\band\b", pattern("note_filler").sub("", " ".join(exceptions).lower()))
+    exempt = tuple(
+        name.strip().removesuffix("s")
+        for name in named
+        if len(name.strip()) > 3 and "share" not in name
+    )
     shares = pattern("share_scale").search(text)
     first = re.split(r"(?i)(?<=sands|lions)\b", main)[0]
     only_shares = bool(re.search(r"(?i)shares|options|units|股$", first)) and not re.search(
@@ -73,6 +77,12 @@ def measure_figures(
         note = read_note(own or table.unit_note)
         labels = " ".join((*row_path, *col_path)).lower()
         unit = _printed_unit(numeral, row_path, col_path)
+        if (
+            unit == "count"
+            and table.statement in ("balance_sheet", "cash_flow")
+            and not re.match(r"(?i)number of|weighted", row_path[-1])
+        ):
+            unit = None  # the label of share capital recites numbers of shares
         scale = 1
         if unit is None and any(says(text, "years") for text in (*row_path[-1:], *col_path)):
             pass
@@ -99,11 +109,9 @@ class _Habits:
         signed = any(numeral.sign for numeral in numerals.values())
         self.money = self.note.money or signed or table.statement is not None
         places = Counter(_decimals(n) for n in numerals.values() if n.number and not n.suffix)
-        self.whole = places[0] > USUAL * places.total()
+
         self.coarse = places[0] + places[1] > USUAL * places.total()
-        self.amount_rows = {
-            row for (row, _), n in numerals.items() if n.sign or (n.number and not _decimals(n))
-        }
+
         self.percents = _percent_runs(numerals, paths)
 
     def measure(
@@ -116,9 +124,7 @@ class _Habits:
             # Among round millions, finer figures are not in millions.
             if self.coarse and _decimals(numeral) > 1:
                 return "per_share" if numeral.sign or self.statement == "income" else "ratio", 1
-            small = 0 < abs(numeral.number) < WHOLE_PER_SHARE
-            if self.whole and small and slot[0] not in self.amount_rows:
-                return None, 1
+
         if note.counts and not numeral.sign:
             return "count", 1
         return "currency" if self.money or note.money else None, note.scale

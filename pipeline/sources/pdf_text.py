@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -24,6 +25,8 @@ LEADER_DOTS = 4  # three make an ellipsis
 UNMAPPED = 0.4  # with this share of words lacking Unicode, a page is only a picture of its text
 SIDEWAYS_FIGURES = 6  # turned text with this many figures may be a table of its own
 SIDEWAYS_SHARE = 0.2  # and is one, if it is this share of the page's words
+_MAC_AS_LATIN = re.compile(r"[a-z]Þ[a-z]|[a-z]Õs\b|^[ÐÑ]$")
+_MAC_SIGNS = str.maketrans({"Þ": "fi", "ß": "fl", **dict(zip("ÐÑÒÓÔÕ", "–—“”‘’", strict=True))})
 _BOLD_FONT = re.compile(r"bold|black|heavy|demi", re.IGNORECASE)
 _LEADERS = re.compile(r"[.·…\x00-\x1f\ufffd]{4,}|…{2,}|_{4,}|[\x00-\x08\u200b\ufeff]+")
 
@@ -49,11 +52,17 @@ def page_sheets(page: pymupdf.Page, number: int) -> list[Sheet]:
             if words := on_line.get((index, place)):
                 lines[_quarter_turns(*line["dir"])].append((line, words))
 
+    drawing = cache(page.get_displaylist)
+
     def shows(span: Json) -> bool:
         if not (span["alpha"] and span["char_flags"] & PAINTED):
             return False
         box = Box(*span["bbox"])
-        return span["color"] != WHITE or any(under.holds(box) for under in fills + pictures)
+        if span["color"] != WHITE or any(under.holds(box) for under in fills + pictures):
+            return True
+        # Gradients and patterns are not among the fills: look at the paper itself.
+        area = pymupdf.Rect(box) * page.rotation_matrix
+        return not span["text"].isspace() and not drawing().get_pixmap(clip=area).is_unicolor
 
     counts = {turns: sum(len(words) for _, words in found) for turns, found in lines.items()}
     texts = [word[4] for words in on_line.values() for word in words]
@@ -73,6 +82,7 @@ def page_sheets(page: pymupdf.Page, number: int) -> list[Sheet]:
             for line, _ in (pair for t in others if t not in bodies for pair in lines[t]):
                 words += _turned_label(line, shows, upright)
         words = _without_spaced_leaders(words)
+        _mend_mac_encoding(words)
         size = (height, width) if turns % 2 else (width, height)
         drawn = ([upright(*box) for box in boxes] for boxes in (rules, fills, pictures))
         sheets.append(Sheet(number, *size, words, *drawn, turns=(turns + shown_turns) % 4))
@@ -156,6 +166,14 @@ def _without_spaced_leaders(words: list[Word]) -> list[Word]:
         run = list(group)
         kept += run if not dots or len(run) < LEADER_DOTS else ()
     return kept
+
+
+def _mend_mac_encoding(words: list[Word]) -> None:
+    """Mac Roman codes mapped as Latin-1 turn "profit" into "proÞt", and a nil dash into "Ñ"."""
+    foreign = [word for word in words if not word.text.isascii()]
+    if any(_MAC_AS_LATIN.search(word.text) for word in foreign):
+        for word in foreign:
+            word.text = word.text.translate(_MAC_SIGNS)
 
 
 def _turned_label(

@@ -106,6 +106,8 @@ def _lead_start(lines: list[Line], floor: int, first: int, shape: _Shape) -> int
             or CAPTION.match(line.text)
         ):
             break
+        if says(line.text, "lead_in"):
+            break
         if body - 1 > floor and lines[body - 2].phrases[0].prose and line.text[0].islower():
             break
         body -= 1

@@ -69,6 +69,11 @@ def test_a_bad_file_is_refused_with_its_cause(pdf, tmp_path, name, damage, cause
         extract(tmp_path / name)
 
 
+def test_mac_codes_in_the_text_layer_are_mended(pdf):
+    (block,) = pdf.line("The groupÕs proÞt and cash ßow").read().blocks
+    assert block.text == "The group’s profit and cash flow"
+
+
 def test_a_locked_file_needs_its_password(pdf):
     pdf.line("Sales rose.").pdf.save(
         pdf.path, encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="open"

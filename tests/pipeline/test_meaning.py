@@ -57,6 +57,18 @@ def test_what_a_note_excepts_is_not_scaled(pdf):
     assert values(pdf.table()) == [1200 * 10**6, 36958]
 
 
+def test_figures_that_add_up_share_a_unit(pdf):
+    pdf.line("($ in millions; shares in thousands)").down().rows(
+        HEAD,
+        ["Net income", "$ 1,200", "$ 1,100"],
+        ["Weighted-average shares, basic", "4,272", "4,317"],
+        ["Effect of awards", "52", "50"],
+        ["Weighted-average shares, diluted", "4,324", "4,367"],
+    )
+    awards = cell(pdf.table(), "52")
+    assert (awards.value, awards.unit, awards.currency) == (52_000, "count", None)
+
+
 def test_a_table_without_a_note_takes_the_scale_of_its_figures_elsewhere(pdf):
     rows = [HEAD, ["Sales", "$ 1,234", "$ 1,117"], ["Costs", "$ 712", "$ 653"]]
     pdf.line("(in thousands)").rows(*rows).new_page().line(

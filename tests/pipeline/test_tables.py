@@ -128,6 +128,17 @@ def test_repeated_heads_stay_marked_and_other_heads_start_a_new_table(pdf):
     assert second.page == 3
 
 
+@pytest.mark.parametrize("framed", [slice(0, 1), slice(1, 4), slice(3, 4)])
+def test_a_frame_round_a_part_of_a_table_does_not_split_it(pdf, framed):
+    rows = [["Item", "2024", "2023"], *ROWS]
+    for row in rows:
+        if row in rows[framed]:
+            pdf.boxed(row)
+        else:
+            pdf.put(254, row[1]).put(404, row[2]).line(row[0], 59)
+    assert texts(pdf.table()) == rows
+
+
 def test_a_figure_wrapped_in_its_box_is_one_figure(pdf):
     table = pdf.boxed(["Item", "2024", "2023"], ["Capital", "1,234,567,8\n90.12", "5.00"]).table()
     assert str(cell(table, "1,234,567,890.12").value) == "1234567890.12"
