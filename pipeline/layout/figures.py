@@ -14,6 +14,8 @@ BACKDROP = 0.8  # a picture with this share of the page's height lies behind the
 LABEL_LENGTH = 60  # characters; longer text makes a picture a mere background
 LABEL_REACH = 1.8  # ems from the bars to their figures and their axis
 BARS = 3
+BAR_GAP = 6.0  # most white between two bars, in their thickness
+THINNEST = 3.5  # points
 MAX_PIECES = 2_000
 
 
@@ -22,29 +24,44 @@ def foreground(sheet: Sheet) -> list[Box]:
 
 
 def bar_charts(sheet: Sheet) -> list[Box]:
-    """Bars are equally thick, start from one line and end at different ones."""
+    """Bars are equally thick, start from one line, end at different ones, and hold no words."""
+    fills = [fill for fill in _bands(sheet.fills) if min(fill.width, fill.height) > THINNEST]
     charts = []
-    upright = [(fill.width, fill.y1, fill.height, fill) for fill in sheet.fills]
-    lying = [(fill.height, fill.x0, fill.width, fill) for fill in sheet.fills]
-    for fills, least in ((upright, BARS), (lying, BARS + 1)):
-        groups: dict[tuple[int, int], dict[int, Box]] = defaultdict(dict)
-        for thickness, foot, length, fill in fills:
-            groups[round(thickness), round(foot)][round(length / 2)] = fill
-        for (thickness, _), by_length in groups.items():
-            bars = list(by_length.values())
-            if len(bars) < least:
+    for upright in (True, False):
+        groups: dict[tuple[int, int], list[Box]] = defaultdict(list)
+        for fill in fills:
+            thickness, foot = (fill.width, fill.y1) if upright else (fill.height, fill.x0)
+            groups[round(thickness), round(foot)].append(fill)
+        for (thickness, _), group in groups.items():
+            if len(group) < BARS:
                 continue
-            worded = (w for w in sheet.words if len(w.text) > 1 and w.text[-1].isalpha())
-            if not any(bar.holds(word) for word in worded for bar in bars):
-                box = hull(bars)
-                shared = shared_width if fills is upright else shared_height
-                stacked = [
-                    f for t, _, _, f in fills if round(t) == thickness and shared(f, box) > 0
-                ]
+            for box in _drawings(group, reach=BAR_GAP * thickness, smallest=0):
+                bars = [bar for bar in group if box.holds(bar)]
+                lengths = {round((bar.height if upright else bar.width) / 2) for bar in bars}
+                words = (word for word in sheet.words if word.text[-2:].isalpha())
+                if len(lengths) < BARS or any(bar.holds(w) for w in words for bar in bars):
+                    continue
+                stacked = [f for f in fills if upright and round(f.width) == thickness]
                 charts += [
                     near for near in _drawings([box, *stacked], reach=1.0) if near.holds(box)
                 ]
     return charts
+
+
+def _bands(fills: list[Box]) -> list[Box]:
+    """The shaded cells of one row, as one fill."""
+    bands: list[Box] = []
+    for fill in sorted(fills, key=lambda fill: (round(fill.y0), round(fill.y1), fill.x0)):
+        last = bands[-1] if bands else None
+        if (
+            last
+            and abs(last.y0 - fill.y0) + abs(last.y1 - fill.y1) < 1
+            and fill.x0 - last.x1 < THINNEST
+        ):
+            bands[-1] = hull([last, fill])
+        else:
+            bands.append(fill)
+    return bands
 
 
 def chart_labels(chart: Box, phrases: list[Phrase]) -> list[Phrase]:
@@ -81,10 +98,10 @@ def _is_label(paragraph: Paragraph) -> bool:
     return paragraph.kind != "caption" and len(paragraph.text) < LABEL_LENGTH and not paragraph.bold
 
 
-def _drawings(pieces: list[Box], reach: float = NEAR) -> list[Box]:
+def _drawings(pieces: list[Box], reach: float = NEAR, smallest: float = SMALLEST) -> list[Box]:
     """Pieces that lie near one another, as one box each."""
     boxes: list[Box] = []
     for piece in pieces:
         near = [b for b in boxes if min(shared_width(b, piece), shared_height(b, piece)) > -reach]
         boxes = [*(box for box in boxes if box not in near), hull([piece, *near])]
-    return [box for box in boxes if min(box.width, box.height) >= SMALLEST]
+    return [box for box in boxes if min(box.width, box.height) >= smallest]

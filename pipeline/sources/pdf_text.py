@@ -43,14 +43,13 @@ def page_sheets(page: pymupdf.Page, number: int) -> list[Sheet]:
     if page.get_images():
         pictures += [Box(*image["bbox"]) for image in page.get_image_info()]
 
-    on_line: dict[tuple[int, int], list[Any]] = defaultdict(list)
-    for word in text.extractWORDS():
-        on_line[word[5], word[6]].append(word)
+    found = text.extractWORDS()
+    if sum("\ufffd" in word[4] for word in found) > UNMAPPED * len(found):
+        return [Sheet(number, width, height, [], pictures=[Box(0, 0, width, height)])]
     lines: dict[int, list[tuple[Json, list[Any]]]] = defaultdict(list)
-    for index, block in enumerate(b for b in blocks if b["type"] == TEXT):
-        for place, line in enumerate(block["lines"]):
-            if words := on_line.get((index, place)):
-                lines[_quarter_turns(*line["dir"])].append((line, words))
+    styled = [line for block in blocks if block["type"] == TEXT for line in block["lines"]]
+    for line, words in _paired(styled, found):
+        lines[_quarter_turns(*line["dir"])].append((line, words))
 
     drawing = cache(page.get_displaylist)
 
@@ -65,9 +64,6 @@ def page_sheets(page: pymupdf.Page, number: int) -> list[Sheet]:
         return not span["text"].isspace() and not drawing().get_pixmap(clip=area).is_unicolor
 
     counts = {turns: sum(len(words) for _, words in found) for turns, found in lines.items()}
-    texts = [word[4] for words in on_line.values() for word in words]
-    if sum("\ufffd" in text for text in texts) > UNMAPPED * len(texts):
-        return [Sheet(number, width, height, [], pictures=[Box(0, 0, width, height)])]
     main, *others = sorted(counts, key=lambda turns: -counts[turns]) or [0]
     bodies = [main] + [t for t in others if _is_body(lines[t], sum(counts.values()))]
     sheets = []
@@ -87,6 +83,28 @@ def page_sheets(page: pymupdf.Page, number: int) -> list[Sheet]:
         drawn = ([upright(*box) for box in boxes] for boxes in (rules, fills, pictures))
         sheets.append(Sheet(number, *size, words, *drawn, turns=(turns + shown_turns) % 4))
     return sheets
+
+
+def _paired(lines: list[Json], words: list[Any]) -> Iterator[tuple[Json, list[Any]]]:
+    """Each line with its words.
+
+    Both come in the order of the page's content, but they are not numbered alike: each leaves out
+    empty lines of its own kind. So a line's words are the next ones that stand in its box.
+    """
+    at = 0
+    for _, group in groupby(words, key=lambda word: word[5:7]):
+        own = list(group)
+        x, y = (own[0][0] + own[0][2]) / 2, (own[0][1] + own[0][3]) / 2
+        for index in range(at, len(lines)):
+            x0, y0, x1, y1 = lines[index]["bbox"]
+            if (
+                x0 <= x <= x1
+                and y0 <= y <= y1
+                and any(s["text"].strip() for s in lines[index]["spans"])
+            ):
+                yield lines[index], own
+                at = index + 1
+                break
 
 
 def _quarter_turns(cos: float, sin: float) -> int:

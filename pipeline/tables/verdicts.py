@@ -85,7 +85,7 @@ class Judge:
                 worded >= SURE_ROWS and density > WELL_FILLED and bool(heads) and bool(figures)
             ) or None
         if not heads and 2 * worded < len(full):
-            return density > WELL_FILLED and len(full) >= SURE_ROWS
+            return density > WELL_FILLED and len(full) >= SURE_ROWS and _is_regular(filled)
         headed = {e.col + n for e in grid.entries if e.head for n in range(e.col_span)}
         if (
             figures
@@ -114,6 +114,11 @@ class Judge:
             min(shared_width(art, grid.box), shared_height(art, grid.box)) > size
             for art in self.artwork
         )
+
+
+def _is_regular(filled: Counter[int]) -> bool:
+    """The ticks of an axis stand alone on their lines; the labels of a table seldom do."""
+    return sum(count == 1 for count in filled.values()) <= len(filled) / 4
 
 
 def _is_contents(body: list[Entry], width: int) -> bool:

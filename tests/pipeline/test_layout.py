@@ -69,6 +69,15 @@ def test_a_bad_file_is_refused_with_its_cause(pdf, tmp_path, name, damage, cause
         extract(tmp_path / name)
 
 
+def test_lines_of_no_width_do_not_displace_the_others(pdf):
+    pdf.line("first")
+    content = pdf.page.get_contents()[-1]
+    pdf.page.insert_font("helv")
+    steps = "".join(f"0 -7 Td 0 Tz ( ) Tj 0 -7 Td 100 Tz (line {n}) Tj " for n in range(4))
+    pdf.pdf.update_stream(content, f"BT /helv 10 Tf 60 700 Td {steps} ET".encode())
+    assert " ".join(block.text for block in pdf.read().blocks) == "line 0 line 1 line 2 line 3"
+
+
 def test_mac_codes_in_the_text_layer_are_mended(pdf):
     (block,) = pdf.line("The groupÕs proÞt and cash ßow").read().blocks
     assert block.text == "The group’s profit and cash flow"

@@ -180,6 +180,15 @@ def test_the_labels_of_a_bar_chart_are_a_figure(pdf):
     assert figure.kind == "figure" and {"120", "2024"} <= set(figure.text.split())
 
 
+def test_shaded_cells_of_uneven_widths_are_no_bar_chart(pdf):
+    rows = [[f"Item {n}", f"{n},200", f"{n},100"] for n in range(1, 7)]
+    for index, row in enumerate(rows):
+        for x0, x1 in ((255, 275 + 12 * index), (275 + 12 * index, 420), (55, 255)):
+            pdf.page.draw_rect((x0, pdf.y - 10, x1, pdf.y + 3), color=None, fill=(0.8, 0.9, 1))
+        pdf.row(*row)
+    assert texts(pdf.table()) == rows
+
+
 def test_the_layout_model_finds_a_captioned_table_of_words(pdf):
     pdf.line(
         "The group's plants make the products below, and are all owned outright by the group."
