@@ -131,6 +131,9 @@ def _label_cost(
     question: Question, fact: Fact, rows: Sequence[_Label], columns: Sequence[_Label]
 ) -> float | None:
     asked = [*question.spoken, *question.subject, *name_terms(fact.filing)]
+    # Under "Earnings per share", the row is often called "Net income".
+    if any(term.key == "@earnings_per_share" for term in asked):
+        asked.append(Term("item", "@net_income", ()))
 
     def unasked(label: _Label, *kinds: str) -> list[Term]:
         return [term for term in unsaid(label.main, asked) if term.kind in kinds]

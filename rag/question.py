@@ -16,6 +16,8 @@ MAX_LENGTH = 2000
 
 Wants = Literal["figure", "prose", "computed", "verdict"]
 
+_SPENT = words("cost expense")
+_PAID = words("cash paid")
 _ARITHMETIC = re.compile(r"[=+*÷×]|\s/\s|->")
 _VERDICT = re.compile(
     r"\s*(is|are|was|were|does|do|did|has|have|had|will)\b|.*(是否|有没有|吗)", re.I
@@ -80,7 +82,7 @@ def read_question(text: str, filings: Sequence[Filing]) -> Question:
         filings=tuple(named or filings),
         named=bool(named),
         when=when,
-        subject=_subject(said, spending),
+        subject=_subject(said),
         wants=_wants(asked, text, when),
         spoken=terms(asked),
         statement=setting.get("statement"),
@@ -96,15 +98,17 @@ def _is_instruction(sentence: str) -> bool:
     return opens_with(sentence, "instruction") and not narrows
 
 
-def _subject(said: Sequence[Term], spending: bool) -> tuple[Term, ...]:
+def _subject(said: Sequence[Term]) -> tuple[Term, ...]:
     subject = [term for term in said if term.kind in ("word", "item", "minor", "optional")]
     required = [term for term in subject if term.kind != "optional"]
     for key, item in ITEMS.items():
         if len(required) == 1 and any(tuple(words(it)) == required[0].said for it in item.alone):
             return (Term("item", key, item.names[0]),)
-    # "The cash paid for buybacks" asks for no more than "buybacks" does.
-    if spending and any(term.kind == "item" and ITEMS[term.key].spent for term in subject):
-        subject = [term for term in subject if term.key not in ("cash", "paid")]
+    # "The cash paid for buybacks" and "R&D costs" ask for no more than their items do.
+    for item in [ITEMS[term.key] for term in subject if term.kind == "item"]:
+        if item.spent:
+            implied = _SPENT + (_PAID if item.cash else [])
+            subject = [term for term in subject if term.key not in implied]
     # "The Japan segment" asks for no more than "Japan" does.
     if any(term.kind == "word" for term in subject):
         subject = [term for term in subject if term.key != "segment"]

@@ -33,6 +33,7 @@ class Item:
     home: str | None = None
     alone: Sequence[str] = ()
     spent: bool = False
+    cash: bool = False
     prose: bool = False
     unit: str | None = None
 

@@ -169,6 +169,7 @@ def test_the_figure_asked_for_is_given(library, question, value):
         "Harbor total liabilities 2022",  # only those held at fair value
         "Harbor net assets 2022",
         "Harbor other income 2022",
+        "Harbor cash paid for interest expense in 2022",
         "How much did Harbor spend on inventory in 2022?",
         "How much did Harbor pay in income taxes in 2022?",
         "Harbor adjusted net income 2022",

@@ -30,6 +30,7 @@ FILINGS = [Filing(at, "", "", "", 1, 0, company) for at, company in enumerate(CO
     [
         ("FY22", When(2022)),
         ("fiscal 2019", When(2019)),
+        ("2Q23", When(2023, months=3, quarter=2)),
         ("Q22023", When(2023, months=3, quarter=2)),
         ("first nine months of 2023", When(2023, months=9)),
         ("13 weeks ended July 29, 2023", When(2023, 7, 29, months=3)),
