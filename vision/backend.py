@@ -28,7 +28,10 @@ class Step:
 class Backend(Protocol):
     config: ModelConfig
     context: int  # The most tokens that one sequence may hold.
-    chunk: int  # The most tokens to run in one step.
+
+    def chunk(self, rows: int) -> int:
+        """The most tokens to run in one step, after `rows` cached ones."""
+        ...
 
     def new_cache(self) -> Cache:
         """An empty cache. Its `copy()` shares the rows, until either is resized."""

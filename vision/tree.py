@@ -83,9 +83,9 @@ class Tree:
             wanted += [False] * (count - feed.wanted) + [True] * feed.wanted
             feed.branch.rows.extend(range(row, row + count))
 
-        logits, chunk = [], self.backend.chunk
-        for at in range(0, len(tokens), chunk):
-            part = slice(at, at + chunk)
+        logits = []
+        while (at := len(self.tokens) - first) < len(tokens):
+            part = slice(at, at + self.backend.chunk(len(self.tokens)))
             with self.processor:
                 logits.append(self._step(tokens[part], places[part], wanted[part]))
         joined = logits[0] if len(logits) == 1 else np.concatenate(logits)

@@ -115,7 +115,7 @@ def test_the_prefix_cache_tells_images_apart(model, plain, printed):
 
 def test_chunks_split_anywhere(model, plain, printed):
     images = [printed("12", (112, 56))] * 2
-    model.backend.chunk = 7
+    model.backend.chunk = lambda rows: 7
     assert model.generate(PROMPT, images, max_tokens=5) == plain(PROMPT, images, max_tokens=5)
     assert max(model.backend.steps) == 7
 

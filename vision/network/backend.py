@@ -12,8 +12,6 @@ from .decoder import Network
 
 
 class TorchBackend:
-    chunk = 2048
-
     def __init__(self, network: Network) -> None:
         self.network, self.config, self.context = network, network.config, network.config.context
         self.device, self.dtype = network.embedding.weight.device, network.embedding.weight.dtype
@@ -23,6 +21,9 @@ class TorchBackend:
         return cls(
             load_network(folder, torch.float32 if device == "cpu" else torch.bfloat16, device)
         )
+
+    def chunk(self, rows: int) -> int:
+        return 2048
 
     def new_cache(self) -> Rows:
         return Rows(0)

@@ -15,6 +15,10 @@ from ..errors import CrossfootError
 
 # The longest sequence. The answerer's cache is then 0.8 GB.
 CONTEXT = 8192
+# Enough tokens to run each expert's product at full speed, while activations stay in cache.
+CHUNK = 256
+# Attention holds a score for each new token and each row, so chunks shrink as the rows grow.
+MOST_SCORES = 2**19
 HIDDEN = np.float32(-1e30)
 
 Cache = dict[str, np.ndarray]
@@ -43,9 +47,6 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
 
 
 class Int8Backend:
-    # Enough to run each expert's product at full speed, while activations stay in cache.
-    chunk = 128
-
     def __init__(self, converted: Path, config: ModelConfig) -> None:
         self.converted, self.config = converted, config
         self.context = min(config.context, CONTEXT)
@@ -58,6 +59,9 @@ class Int8Backend:
     @cached_property
     def encoder(self) -> onnxruntime.InferenceSession:
         return open_session(self.converted / "encoder.onnx")
+
+    def chunk(self, rows: int) -> int:
+        return min(CHUNK, max(1, MOST_SCORES // (rows + CHUNK)))
 
     def new_cache(self) -> Cache:
         return {
