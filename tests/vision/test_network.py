@@ -7,7 +7,13 @@ from torch import nn
 from crossfoot.vision.config import LayerConfig, VisionConfig
 from crossfoot.vision.network.checkpoint import load_network
 from crossfoot.vision.network.encoder import Projector, Unshuffle
-from crossfoot.vision.network.experts import AttentionRouter, MixtureOfExperts, top_experts
+from crossfoot.vision.network.experts import (
+    AttentionRouter,
+    MixtureOfExperts,
+    grouped_product,
+    looped_product,
+    top_experts,
+)
 
 
 def test_unshuffle_keeps_each_channels_block_together():
@@ -53,3 +59,18 @@ def test_gradients_reach_every_weight(tiny_folder):
     vectors = network.encoder(torch.randn(1, 3, 56, 56))
     network(tokens, vectors).logsumexp(-1).sum().backward()
     assert [name for name, weight in network.named_parameters() if not weight.grad.any()] == []
+
+
+def test_the_grouped_product_used_on_cuda_equals_the_loop():
+    torch.manual_seed(0)
+    rows, weights = torch.randn(7, 16).bfloat16(), torch.randn(4, 8, 16).bfloat16()
+    ends = torch.tensor([0, 3, 3, 7], dtype=torch.int32)
+    assert torch.allclose(grouped_product(rows, weights, ends), looped_product(rows, weights, ends))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="Needs a GPU")
+def test_cuda_agrees_with_the_cpu(tiny_folder):
+    tokens = torch.arange(100, 140)[None]
+    expected = load_network(tiny_folder)(tokens)
+    actual = load_network(tiny_folder, torch.bfloat16, "cuda")(tokens.cuda()).float().cpu()
+    assert ((actual - expected).norm(dim=-1) / expected.norm(dim=-1)).median() < 0.06

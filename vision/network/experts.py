@@ -63,15 +63,18 @@ class Experts(nn.Module):
         every = torch.arange(len(self.w1), device=x.device)
         ends = torch.searchsorted(experts, every, right=True, out_int32=True)
         inputs = x.flatten(0, -2)[order // self.top_k]  # [T * top_k, d], expert by expert
-        outputs = _grouped(swiglu(_grouped(inputs, self.w1, ends)), self.w2, ends)
+        product = grouped_product if x.is_cuda and x.dtype == torch.bfloat16 else looped_product
+        outputs = product(swiglu(product(inputs, self.w1, ends)), self.w2, ends)
         by_token = outputs[order.argsort()].unflatten(0, chosen.shape)
         return (by_token * weights[..., None].to(x.dtype)).sum(1).view_as(x)
 
 
-def _grouped(rows: Tensor, weights: Tensor, ends: Tensor) -> Tensor:
-    """Multiplies each expert's run of rows by its own matrix."""
-    if rows.is_cuda and rows.dtype == torch.bfloat16:
-        return functional.grouped_mm(rows, weights.mT, offs=ends)
+def grouped_product(rows: Tensor, weights: Tensor, ends: Tensor) -> Tensor:
+    """Multiplies each expert's run of rows by its own matrix, in one kernel."""
+    return functional.grouped_mm(rows, weights.mT, offs=ends)
+
+
+def looped_product(rows: Tensor, weights: Tensor, ends: Tensor) -> Tensor:
     runs = rows.tensor_split(ends[:-1].tolist())
     return torch.cat([run @ weights[expert].T for expert, run in enumerate(runs) if len(run)])
 
