@@ -16,7 +16,7 @@ LABEL_REACH = 1.8  # ems from the bars to their figures and their axis
 BARS = 3
 BAR_GAP = 6.0  # most white between two bars, in their thickness
 THINNEST = 3.5  # points
-MAX_PIECES = 2_000
+MAX_PIECES = 2_000  # more make a map or a mosaic
 
 
 def foreground(sheet: Sheet) -> list[Box]:
@@ -27,6 +27,8 @@ def bar_charts(sheet: Sheet) -> list[Box]:
     """Bars are equally thick, start from one line, end at different ones, and hold no words."""
     fills = [fill for fill in _bands(sheet.fills) if min(fill.width, fill.height) > THINNEST]
     charts = []
+    if len(fills) > MAX_PIECES:
+        return charts
     for upright in (True, False):
         groups: dict[tuple[int, int], list[Box]] = defaultdict(list)
         for fill in fills:

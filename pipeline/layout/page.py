@@ -19,6 +19,7 @@ from .zones import Zone, margin_notes, page_zones
 
 Item = Paragraph | Fragment
 
+MODEL_PHRASES = 600  # the layout model takes minutes over a page with a few thousand
 FOOTNOTE_SIZE = 0.92  # of the size of the column above
 
 
@@ -37,7 +38,8 @@ def read_sheet(sheet: Sheet, locate: Callable[[], list[Box]] | None = None) -> l
         if labels := chart_labels(bars, phrases):
             charts[hull([bars, *labels])] = " ".join(line.text for line in phrases_to_lines(labels))
             phrases = [phrase for phrase in phrases if phrase not in labels]
-    judge = Judge(ruling, foreground(sheet) + list(charts), locate and cache(locate))
+    model = cache(locate) if locate and len(phrases) <= MODEL_PHRASES else None
+    judge = Judge(ruling, foreground(sheet) + list(charts), model)
     *columns, last = [
         _read_zone(zone, boxed, judge, sheet)
         for zone in page_zones(Zone(phrases, list(boxed)), sheet.height, ruling)

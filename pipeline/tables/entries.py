@@ -1,6 +1,7 @@
 """A line's phrases to the entries of a table row: one figure each, with its signs."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ..layout.phrases import MARK_SIZE, NOTE_MARK, Line, Phrase, raise_mark, spell, superscript
@@ -15,6 +16,7 @@ _OPENER = re.compile(rf"{CURRENCY_SIGN}\(?|\({CURRENCY_SIGN}?|[△▲]")
 _CLOSER = re.compile(r"\)?%\)?|\)|\)?(?:pts?|bps?|ppts?|x)\.?|[⁰-⁹¹²³⁽⁾]+|\([a-z]\)")
 _BULLET = re.compile("[•●◦▪\ue000-\uf8ff]")
 _MARKS = frozenset(f"{DASHES}+*")
+_FUSED = re.compile(r"(?<=[\d)%—])(?=\$)|(?<=\d\))(?=\(\d[\d,.])")
 _PIECE = re.compile(rf"[\d.,()%+$€£¥{DASHES}]+")
 
 
@@ -25,6 +27,8 @@ def split_entries(line: Line) -> list[Phrase]:
         return line.phrases
     entries: list[Phrase] = []
     for phrase in line.phrases:
+        if _FUSED.search(phrase.text):
+            phrase = Phrase([part for word in phrase.words for part in _unfused(word)])
         for piece in _parted(phrase) if len(phrase.words) > 1 else (phrase,):
             if piece.size < MARK_SIZE * line.size and NOTE_MARK.fullmatch(piece.text):
                 piece = Phrase([replace(piece.words[0], text=superscript(piece.text))])
@@ -37,6 +41,14 @@ def split_entries(line: Line) -> list[Phrase]:
 
 def _is_piece(text: str) -> bool:
     return bool(is_figure(text) or _PIECE.fullmatch(text) or _CLOSER.fullmatch(text))
+
+
+def _unfused(word: Word) -> Iterator[Word]:
+    """In a full row, a figure touches the sign that opens the next."""
+    step, x = (word.x1 - word.x0) / len(word.text), word.x0
+    for text in _FUSED.split(word.text):
+        yield replace(word, x0=x, x1=x + step * len(text), text=text)
+        x += step * len(text)
 
 
 def _parted(phrase: Phrase) -> list[Phrase]:
@@ -59,7 +71,7 @@ def _starts_entry(run: list[Word], rest: list[Word], *, after_label: bool) -> bo
     word = rest[0]
     gap = (word.x0 - run[-1].x1) / word.size
     if gap < 0.1:
-        return False
+        return not after_label and bool(_FUSED.search(run[-1].text[-2:] + word.text))
     if _OPENER.fullmatch(word.text) and word.text != "(":
         return len(rest) == 1 or not after_label or gap > FIGURE_GAP
     if after_label:

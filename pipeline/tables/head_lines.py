@@ -3,12 +3,22 @@
 from ..geometry import shared_width
 from ..layout.phrases import Line
 from ..vocabulary import says
-from .lines import CAPTION, LABEL_LINES, ROW_GAP, TIGHT, TITLE_SIZE, has_columns, leading
+from .lines import (
+    CAPTION,
+    LABEL_LINES,
+    ROW_GAP,
+    TIGHT,
+    TITLE_SIZE,
+    has_columns,
+    has_figures,
+    leading,
+)
 from .ruling import Ruling
 
 HEAD_GAP = 2.2  # ems of white between the lines of a head
 HEAD_LINES = 10
 HEAD_WORDS = 14  # most words in a head over all the columns
+WIDE_LINES = 3
 LEAD_LINES = 2  # most lines of labels that open a table with no head
 
 
@@ -29,12 +39,15 @@ def head_start(
         and leading(lines[body - 1], lines[body]) < ROW_GAP
     ):
         body -= 1
+    body, under = _past_wide_lines(lines, floor, body, shape)
     start = body
     for index in range(body - 1, max(floor, body - HEAD_LINES) - 1, -1):
         line, below = lines[index], lines[index + 1]
         if leading(line, below) > (ROW_GAP if start == body else HEAD_GAP):
             break
-        if shape.heads(line):
+        if index >= under:
+            start = index
+        elif shape.heads(line):
             if start < body and shape.is_title(line, below):
                 break
             start = index
@@ -50,6 +63,25 @@ def head_start(
     ):
         start -= 1
     return start, body
+
+
+def _past_wide_lines(lines: list[Line], floor: int, body: int, shape: "_Shape") -> tuple[int, int]:
+    """A long heading or a centred note may stand between the head and the first row.
+
+    Gives the body's first line, and the first line under the head's columns.
+    """
+    under = body
+    while under > max(floor, body - WIDE_LINES) and not shape.heads(line := lines[under - 1]):
+        sentence = line.text.endswith(".") or says(line.text, "lead_in") or CAPTION.match(line.text)
+        if has_columns(line) or sentence or leading(line, lines[under]) > HEAD_GAP:
+            break
+        under -= 1
+    above = lines[under - 1] if under > floor else None
+    if not (above and len(above.phrases) > 1 and shape.heads(above) and not has_figures(above)):
+        return body, body
+    while body > under and lines[body - 1].x0 < shape.left + 2 * shape.size:
+        body -= 1
+    return body, under
 
 
 class _Shape:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum
 from itertools import pairwise
 
 from ..geometry import Box, shared_height, shared_width
@@ -17,9 +18,55 @@ FILLED = 0.3  # share of its slots that a table fills at the least
 WELL_FILLED = 0.75
 SURE_ROWS = 3  # labelled rows of figures that no chart and no formula sets by chance
 DISPLAY_SIZE = 14.0  # points; one row of larger figures is a headline
+LONG_ROWS = 12  # full rows of figures, labelled or not, that no chart has
 TEXT_ROWS = 3
 CONTENTS_ROWS = 3
 AGREEMENT = 0.5  # share of a grid that the model's box must cover
+
+
+class Verdict(Enum):
+    """What geometry makes of a grid. The model is asked about the two in the middle."""
+
+    NO = 0
+    UNLIKELY = 1
+    LIKELY = 2
+    YES = 3
+
+
+class _Census:
+    """What a grid holds."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.width = len(grid.columns)
+        self.body = [entry for entry in grid.entries if not entry.head]
+        self.size = self.body[0].phrases[0].size
+        self.filled = Counter(entry.row for entry in self.body)
+        full = {row for row, count in self.filled.items() if count > 1}
+        self.rows = len(full)
+        self.density = sum(self.filled[row] for row in full) / (self.rows * self.width or 1)
+        heads = [entry for entry in grid.entries if entry.head]
+        self.headed = {entry.col + step for entry in heads for step in range(entry.col_span)}
+        self.heads = [entry.text for entry in heads if entry.col]
+        if all(map(is_amount, self.heads)) and len(self.heads) < self.width - 1:
+            self.heads = []
+        self.labels = [entry.text for entry in self.body if entry.col == 0 and entry.row in full]
+        self.worded = sum(not is_amount(label) for label in self.labels)
+        self.values = [entry for entry in self.body if entry.col]
+        self.figures = [entry for entry in self.values if is_amount(entry.text)]
+        if all(LIST_MARKER.fullmatch(entry.text) and "(" in entry.text for entry in self.figures):
+            self.figures = []  # the numbers of equations
+
+    @property
+    def numeric(self) -> bool:
+        """Whether it has a column of figures."""
+        if len(self.figures) == 1 and self.figures[0].text.isdecimal():
+            return any(map(dates_in, self.heads))  # or else it is a postcode under an address
+        most = max(Counter(entry.col for entry in self.figures).values(), default=0)
+        return 2 * most > self.rows or 2 * len(self.figures) > len(self.values)
+
+    @property
+    def money(self) -> bool:
+        return any(entry.text[0] in "$€£" for entry in self.figures)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +79,8 @@ class Judge:
 
     def accepts(self, grid: Grid) -> bool:
         verdict = self._by_geometry(grid)
-        if verdict is not None or self.locate is None:
-            return bool(verdict)
+        if verdict in (Verdict.NO, Verdict.YES) or self.locate is None:
+            return verdict in (Verdict.LIKELY, Verdict.YES)
         box = grid.box
         return any(
             max(0, shared_width(box, seen)) * shared_height(box, seen)
@@ -41,79 +88,68 @@ class Judge:
             for seen in self.locate()
         )
 
-    def _by_geometry(self, grid: Grid) -> bool | None:
-        """None where it is unsure."""
-        body = [entry for entry in grid.entries if not entry.head]
-        heads = [entry.text for entry in grid.entries if entry.head and entry.col]
-        heads = [] if all(map(is_amount, heads)) and len(heads) < len(grid.columns) - 1 else heads
-        filled = Counter(entry.row for entry in body)
-        full = [row for row, count in filled.items() if count > 1]
-        density = sum(filled[row] for row in full) / (len(full) * len(grid.columns) or 1)
-        if len(full) + bool(heads) < 2 or density < FILLED:
-            return False
-        if len(full) == 1 and (
-            len(heads) < filled[full[0]] - 1 or body[0].phrases[0].size > DISPLAY_SIZE
+    def _by_geometry(self, grid: Grid) -> Verdict:
+        held = _Census(grid)
+        if _is_something_else(held) or not (held.numeric or self._is_text_table(grid, held)):
+            return Verdict.NO
+        unlabelled = 2 * held.worded < held.rows
+        solid = held.rows >= SURE_ROWS and held.density > WELL_FILLED
+        if self._among_marks(grid, held.size):
+            if held.figures and unlabelled:
+                return Verdict.NO
+            return Verdict.YES if solid and held.heads and held.numeric else Verdict.UNLIKELY
+        if unlabelled and not held.heads and not (solid and _is_regular(held.filled)):
+            return Verdict.NO  # an axis and the values of its marks
+        if held.money or (solid and held.numeric and held.rows >= LONG_ROWS and held.width > 3):
+            return Verdict.YES
+        if unlabelled and held.heads and 0 not in held.headed:
+            if held.rows == 1 and len(held.figures) < SURE_ROWS:
+                return Verdict.NO
+            if held.rows == 1 or len(held.headed) < held.width - 1:
+                return Verdict.UNLIKELY
+        pages = (
+            not held.heads
+            and held.rows >= CONTENTS_ROWS
+            and held.width < 4
+            and all(e.text.isdecimal() and len(e.text) < 4 for e in held.figures)
+        )
+        if self._rules(grid, held.size) or (
+            held.numeric and not pages and (held.heads or not unlabelled)
         ):
-            return False
-        labels = [entry.text for entry in body if entry.col == 0 and entry.row in full]
-        if len(grid.columns) == 2 and all(LIST_MARKER.fullmatch(label) for label in labels):
-            return False
-        if all(says(head, "reference_column") for head in heads) and _is_contents(
-            body, len(grid.columns)
-        ):
-            return False
-        values = [entry for entry in body if entry.col]
-        figures = [entry for entry in values if is_amount(entry.text)]
-        if figures and all(
-            LIST_MARKER.fullmatch(entry.text) and "(" in entry.text for entry in figures
-        ):
-            figures = []  # the numbers of equations
-        per_column = Counter(entry.col for entry in figures)
-        numeric = any(2 * count > len(full) for count in per_column.values()) or 2 * len(
-            figures
-        ) > len(values)
-        if len(figures) == 1 and figures[0].text.isdecimal() and not any(map(dates_in, heads)):
-            numeric = False  # a postcode under an address
-        if not numeric and not self._is_text_table(grid):
-            return False
+            return Verdict.YES
+        return Verdict.LIKELY
 
-        worded = sum(not is_amount(label) for label in labels)
-        if self._among_marks(grid):
-            if figures and 2 * worded < len(full):
-                return False
-            return (
-                worded >= SURE_ROWS and density > WELL_FILLED and bool(heads) and bool(figures)
-            ) or None
-        if not heads and 2 * worded < len(full):
-            return density > WELL_FILLED and len(full) >= SURE_ROWS and _is_regular(filled)
-        headed = {e.col + n for e in grid.entries if e.head for n in range(e.col_span)}
-        if (
-            figures
-            and 2 * worded < len(full)
-            and 0 not in headed
-            and (len(full) == 1 or len(headed) < len(grid.columns) - 1)
-        ):
-            if len(full) == 1 and len(figures) < 3:
-                return False
-            return any(entry.text[0] in "$€£" for entry in figures) or None
-        return len(full) > 1 or bool(labels) or 2 * len(figures) > len(values)
+    def _rules(self, grid: Grid, size: float) -> list[Box]:
+        lines = self.ruling.between(grid.box.y0 - size, grid.box.y1 + size, shading=True)
+        return [line for line in lines if shared_width(line, grid.box) > 0]
 
-    def _is_text_table(self, grid: Grid) -> bool:
-        """Without figures, it takes three columns or a rule to tell a table from spaced text."""
+    def _is_text_table(self, grid: Grid, held: _Census) -> bool:
+        """Without figures, it takes three columns or rules to tell a table from spaced text."""
         filled = Counter(entry.row for entry in grid.entries)
-        full = sum(count >= min(3, len(grid.columns)) for count in filled.values())
-        size = grid.entries[0].phrases[0].size
-        rules = self.ruling.between(grid.box.y0 - size, grid.box.y1 + size, shading=True)
-        ruled = len({rule.y0 for rule in rules if rule.width > 0.8 * grid.box.width}) > 1
-        return full >= TEXT_ROWS and 2 * full > len(filled) and (ruled or len(grid.columns) > 2)
+        full = sum(count >= min(3, held.width) for count in filled.values())
+        across = {r.y0 for r in self._rules(grid, held.size) if r.width > 0.8 * grid.box.width}
+        return full >= TEXT_ROWS and 2 * full > len(filled) and (len(across) > 1 or held.width > 2)
 
-    def _among_marks(self, grid: Grid) -> bool:
+    def _among_marks(self, grid: Grid, size: float) -> bool:
         """Whether curves or pictures stand among the grid's words, as in a chart."""
-        size = grid.entries[0].phrases[0].size
         return any(
             min(shared_width(art, grid.box), shared_height(art, grid.box)) > size
             for art in self.artwork
         )
+
+
+def _is_something_else(held: _Census) -> bool:
+    """Scattered text, a headline, a list, or a table of contents."""
+    if held.rows + bool(held.heads) < 2 or held.density < FILLED:
+        return True
+    if held.rows == 1 and (
+        len(held.heads) < max(held.filled.values()) - 1 or held.size > DISPLAY_SIZE
+    ):
+        return True
+    if held.width == 2 and all(LIST_MARKER.fullmatch(label) for label in held.labels):
+        return True
+    paged = all(says(head, "reference_column") for head in held.heads)
+    return paged and _is_contents(held.body, held.width)
 
 
 def _is_regular(filled: Counter[int]) -> bool:

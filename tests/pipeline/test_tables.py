@@ -99,6 +99,25 @@ def test_a_hanging_per_cent_sign_or_a_long_heading_does_not_end_a_table(pdf):
     assert cell(pdf.table(), "41.7 %").period.fiscal_year == 2024
 
 
+@pytest.mark.parametrize(
+    ("x", "between"),
+    [
+        (170, "(In millions, except percentages)"),
+        (60, "Amounts recognised in the balance sheet for all of the plans of the group, at cost:"),
+    ],
+)
+def test_a_wide_line_under_the_head_does_not_cut_it_off(pdf, x, between):
+    table = pdf.row(*HEAD).line(between, x).rows(*ROWS).table()
+    assert cell(table, "650").period.fiscal_year == 2023
+
+
+def test_a_figure_that_touches_the_next_currency_sign_is_parted_from_it(pdf):
+    pdf.row(*HEAD).put(290, "$").put(330, "(1,091)", align="right").put(330, "$").row(
+        "Loss", "", "574"
+    )
+    assert texts(pdf.row("Tax", "15", "12").table())[1] == ["Loss", "$ (1,091)", "$ 574"]
+
+
 def test_one_table_runs_over_three_pages(pdf):
     pdf.line("Sales by product").down(45).row("Product", "2024", "2023").new_page()
     pdf.rows(["Pumps", "1,200", "1,100"], ["Valves", "700", "650"]).new_page()
