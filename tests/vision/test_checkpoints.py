@@ -55,7 +55,10 @@ def reader():
 
 
 def stock_inputs(image, longest_edge):
-    processor = transformers.AutoProcessor.from_pretrained(fetch_checkpoint("reader"))
+    # The default backend resizes with torchvision, which rounds some pixels one level differently.
+    processor = transformers.AutoProcessor.from_pretrained(
+        fetch_checkpoint("reader"), backend="pil"
+    )
     content = [{"type": "image"}, {"type": "text", "text": "Convert table to OTSL."}]
     text = processor.apply_chat_template(
         [{"role": "user", "content": content}], add_generation_prompt=True
@@ -85,4 +88,4 @@ def test_reader_frames_tiles_as_its_own_processor_does(reader, printed):
     assert [t if t >= 0 else placeholder for t in prompt.tokens] == inputs["input_ids"][0].tolist()
     tiles = np.stack([prompt.tiles[token] for token in [t for t in prompt.tokens if t < 0][::64]])
     difference = normalise(tiles, reader.backend.config.vision) - inputs["pixel_values"][0].numpy()
-    assert np.abs(difference).max() < 0.02  # Two resamplers round the thumbnail differently.
+    assert np.abs(difference).max() < 1e-5
