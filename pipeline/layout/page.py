@@ -19,7 +19,7 @@ from .zones import Zone, margin_notes, page_zones
 
 Item = Paragraph | Fragment
 
-MODEL_PHRASES = 600  # the layout model takes minutes over a page with a few thousand
+MODEL_WORDS = 1200  # the layout model can take minutes over a page with a few thousand
 FOOTNOTE_SIZE = 0.92  # of the size of the column above
 
 
@@ -29,7 +29,9 @@ def read_sheet(sheet: Sheet, locate: Callable[[], list[Box]] | None = None) -> l
     `locate` gives a layout model's table boxes. It is called only if geometry is unsure.
     """
     ruling = find_ruling(sheet)
-    boxed, words = find_boxed(sheet, ruling)
+    model = cache(locate) if locate and len(sheet.words) <= MODEL_WORDS else None
+    judge = Judge(ruling, foreground(sheet), model)
+    boxed, words = find_boxed(sheet, judge)
     phrases = words_to_phrases(words, ruling.down)
     tabs = margin_notes(phrases, sheet.width)
     phrases = [phrase for phrase in phrases if phrase not in tabs] if tabs else phrases
@@ -38,8 +40,7 @@ def read_sheet(sheet: Sheet, locate: Callable[[], list[Box]] | None = None) -> l
         if labels := chart_labels(bars, phrases):
             charts[hull([bars, *labels])] = " ".join(line.text for line in phrases_to_lines(labels))
             phrases = [phrase for phrase in phrases if phrase not in labels]
-    model = cache(locate) if locate and len(phrases) <= MODEL_PHRASES else None
-    judge = Judge(ruling, foreground(sheet) + list(charts), model)
+    judge = replace(judge, artwork=judge.artwork + list(charts))
     *columns, last = [
         _read_zone(zone, boxed, judge, sheet)
         for zone in page_zones(Zone(phrases, list(boxed)), sheet.height, ruling)

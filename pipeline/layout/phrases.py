@@ -169,12 +169,8 @@ def raise_mark(last: Word, word: Word) -> bool:
 
 
 def _marks(mark: Phrase, phrase: Phrase) -> bool:
-    """Whether a footnote mark, however high it is raised, belongs to the line of a phrase."""
-    return (
-        mark.size < MARK_SIZE * phrase.size
-        and mark.y1 > phrase.y0
-        and bool(NOTE_MARK.fullmatch(mark.text))
-    )
+    """Whether a mark or an exponent, however high it is raised, belongs to the line of a phrase."""
+    return mark.size < MARK_SIZE * phrase.size and mark.y1 > phrase.y0 and len(mark.text) <= 3
 
 
 def _stacked(phrase: Phrase, row: list[Phrase]) -> bool:

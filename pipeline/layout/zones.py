@@ -157,14 +157,17 @@ def _between_tables(stretch: list[Placed], edge: float, size: float) -> Iterator
             bands.append([])
         bands[-1].append(thing)
         bottom = max(bottom, thing.y1)
-    part: list[Placed] = []
+    run: list[list[Placed]] = []
     for band in bands:
-        if _bridged([it for it in band if isinstance(it, Phrase)], edge):
-            yield _trimmed(part, edge)
-            part = []
-        else:
-            part += band
-    yield _trimmed(part, edge)
+        if not _bridged([it for it in band if isinstance(it, Phrase)], edge):
+            run.append(band)
+            continue
+        # The table's head may be a band of its own: one with no text at the column's edge.
+        while run and not any(0 <= it.x0 - edge + 1 < FLUSH * size for it in run[-1]):
+            run.pop()
+        yield _trimmed([it for kept in run for it in kept], edge)
+        run = []
+    yield _trimmed([it for kept in run for it in kept], edge)
 
 
 def _bridged(band: list[Phrase], edge: float) -> bool:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from ..document import Period, Slot
 from ..numerals import is_year
 from ..vocabulary import says
-from .captions import Captioned
+from .captions import Captioned, unit_note
 from .paths import Paths
 from .periods import Calendar, Clues, clues_in, dates_in, merged
 
@@ -139,7 +139,9 @@ def _lead_clues(lead: tuple[str, ...]) -> Clues:
         if text.endswith((".", "。")):
             speaks_of_table = bool(re.search(r"(?i)table|follow", text))
         else:
-            speaks_of_table = len(text) < TITLE_LENGTH or bool(_DATING.search(text))
+            speaks_of_table = len(text) - len(unit_note(text)) < TITLE_LENGTH or bool(
+                _DATING.search(text)
+            )
         if speaks_of_table and any(clues := clues_in(text)):
             return clues
     return Clues()

@@ -111,7 +111,6 @@ class _Habits:
         places = Counter(_decimals(n) for n in numerals.values() if n.number and not n.suffix)
 
         self.coarse = places[0] + places[1] > USUAL * places.total()
-
         self.percents = _percent_runs(numerals, paths)
 
     def measure(
@@ -120,11 +119,10 @@ class _Habits:
         """`own` says that the note is the row's or the column's, and not the table's."""
         if slot in self.percents:
             return "percent", 1
-        if note.scale > 1 and not numeral.scale and not own:
-            # Among round millions, finer figures are not in millions.
-            if self.coarse and _decimals(numeral) > 1:
-                return "per_share" if numeral.sign or self.statement == "income" else "ratio", 1
-
+        # Among round millions, finer figures are not in millions.
+        finer = self.coarse and _decimals(numeral) > 1
+        if finer and note.scale > 1 and not numeral.scale and not own:
+            return "per_share" if numeral.sign or self.statement == "income" else "ratio", 1
         if note.counts and not numeral.sign:
             return "count", 1
         return "currency" if self.money or note.money else None, note.scale

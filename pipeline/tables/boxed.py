@@ -1,5 +1,6 @@
 """A sheet's fully ruled tables. Where the rules leave doubt, the reading that foots wins."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from ..geometry import Box, hull
@@ -23,9 +24,10 @@ ADJOINING = 0.6  # share of the frame's columns in which the rest has entries
 CROWDED = 0.2  # with this share of figures sharing a box, the rules do not bound the cells
 
 
-def find_boxed(sheet: Sheet, ruling: Ruling) -> tuple[dict[Box, Grid], list[Word]]:
+def find_boxed(sheet: Sheet, judge: Judge) -> tuple[dict[Box, Grid], list[Word]]:
     """The tables, and the words outside them."""
     grids = {}
+    ruling = judge.ruling
     words = sheet.words
     frames = {hull(across + down): (across, down) for across, down in find_frames(ruling)}
     for box, (across, down) in frames.items():
@@ -44,11 +46,20 @@ def find_boxed(sheet: Sheet, ruling: Ruling) -> tuple[dict[Box, Grid], list[Word
             and not leaves_labels_out(grid, beside)
             and not _goes_on_outside(grid, words, frames)
             and _rules_win(grid, inside, sheet, ruling)
+            and (not _could_be_drawing(grid, judge.artwork) or judge.model_sees(box))
         ):
             grids[box] = grid
             taken = set(inside)
             words = [word for word in words if word not in taken]
     return grids, words
+
+
+def _could_be_drawing(grid: Grid, artwork: list[Box]) -> bool:
+    """The frame of a chart or a diagram has curves in it, and few rows with two entries."""
+    rows = Counter(entry.row for entry in grid.entries)
+    if sum(count > 1 for count in rows.values()) > max(2, len(rows) / 2):
+        return False
+    return any(grid.box.holds(art) and art.width < grid.box.width - 2 for art in artwork)
 
 
 def _goes_on_outside(grid: Grid, words: list[Word], frames: Iterable[Box]) -> bool:

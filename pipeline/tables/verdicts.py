@@ -15,7 +15,9 @@ from .grid import Entry, Grid
 from .ruling import Ruling
 
 FILLED = 0.3  # share of its slots that a table fills at the least
+HALF_FILLED = 0.5
 WELL_FILLED = 0.75
+ACROSS = 0.8  # share of a grid's width
 SURE_ROWS = 3  # labelled rows of figures that no chart and no formula sets by chance
 DISPLAY_SIZE = 14.0  # points; one row of larger figures is a headline
 LONG_ROWS = 12  # full rows of figures, labelled or not, that no chart has
@@ -81,8 +83,11 @@ class Judge:
         verdict = self._by_geometry(grid)
         if verdict in (Verdict.NO, Verdict.YES) or self.locate is None:
             return verdict in (Verdict.LIKELY, Verdict.YES)
-        box = grid.box
-        return any(
+        return self.model_sees(grid.box)
+
+    def model_sees(self, box: Box) -> bool:
+        """True where there is no model to ask."""
+        return self.locate is None or any(
             max(0, shared_width(box, seen)) * shared_height(box, seen)
             > AGREEMENT * box.width * box.height
             for seen in self.locate()
@@ -107,28 +112,32 @@ class Judge:
                 return Verdict.NO
             if held.rows == 1 or len(held.headed) < held.width - 1:
                 return Verdict.UNLIKELY
-        pages = (
-            not held.heads
-            and held.rows >= CONTENTS_ROWS
-            and held.width < 4
-            and all(e.text.isdecimal() and len(e.text) < 4 for e in held.figures)
-        )
-        if self._rules(grid, held.size) or (
-            held.numeric and not pages and (held.heads or not unlabelled)
-        ):
+        pages = held.rows >= CONTENTS_ROWS and held.width < 4 and not held.heads
+        pages = pages and all(e.text.isdecimal() and len(e.text) < 4 for e in held.figures)
+        labelled = held.numeric and not pages and (held.heads or not unlabelled)
+        # Axes and fraction bars are rules too: it takes two that run right across.
+        if (labelled and held.density > HALF_FILLED) or self._ruled(grid, held.size):
             return Verdict.YES
-        return Verdict.LIKELY
+        underlined = self.ruling.between(grid.box.y0, grid.box.y1 + held.size, shading=True)
+        return Verdict.YES if underlined and not held.numeric else Verdict.LIKELY
 
-    def _rules(self, grid: Grid, size: float) -> list[Box]:
-        lines = self.ruling.between(grid.box.y0 - size, grid.box.y1 + size, shading=True)
-        return [line for line in lines if shared_width(line, grid.box) > 0]
+    def _ruled(self, grid: Grid, size: float) -> bool:
+        """Whether rules or shading run across the grid at two heights or more."""
+        widths: Counter[float] = Counter()
+        for line in self.ruling.between(grid.box.y0 - size, grid.box.y1 + size, shading=True):
+            widths[line.y0] += max(0, round(shared_width(line, grid.box)))
+        return sum(width > ACROSS * grid.box.width for width in widths.values()) > 1
 
     def _is_text_table(self, grid: Grid, held: _Census) -> bool:
         """Without figures, it takes three columns or rules to tell a table from spaced text."""
         filled = Counter(entry.row for entry in grid.entries)
         full = sum(count >= min(3, held.width) for count in filled.values())
-        across = {r.y0 for r in self._rules(grid, held.size) if r.width > 0.8 * grid.box.width}
-        return full >= TEXT_ROWS and 2 * full > len(filled) and (len(across) > 1 or held.width > 2)
+
+        return (
+            full >= TEXT_ROWS
+            and 2 * full > len(filled)
+            and (held.width > 2 or self._ruled(grid, held.size))
+        )
 
     def _among_marks(self, grid: Grid, size: float) -> bool:
         """Whether curves or pictures stand among the grid's words, as in a chart."""

@@ -129,6 +129,13 @@ def test_a_year_ending_in_january_has_the_name_that_the_report_gives_it(pdf, yea
     assert cell(document.tables[0], "900").period == Period(year - 1, date(2023, 1, 29), 12)
 
 
+def test_a_quarter_named_beside_the_unit_note_is_the_period(pdf):
+    pdf.line("Consolidated Statement of Earnings", bold=True).down()
+    pdf.put(400, "FOURTH QUARTER").line("(Unaudited; in Millions Except Per Share Figures)").down(3)
+    table = pdf.rows(HEAD, ["Sales", "$ 900", "$ 950"], ["Net earnings", "80", "90"]).table()
+    assert cell(table, "80").period == Period(2024, date(2024, 12, 31), 3)
+
+
 def test_a_head_in_mid_table_dates_the_rows_after_it(pdf):
     pdf.boxed(
         ["Item", "2024", "2023"],

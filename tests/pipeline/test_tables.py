@@ -175,6 +175,17 @@ def test_footing_decides_between_the_rules_and_the_alignment(pdf):
     assert [check.holds for check in table.checks] == [True, True]
 
 
+def test_a_wide_table_under_two_columns_keeps_its_head(pdf):
+    for _ in range(6):
+        pdf.put(60, "the company sold more of its pumps in the year and")
+        pdf.line("while costs of steel and of freight kept on rising", 320)
+    edges = (480, 550)
+    pdf.down(2).row(*HEAD, edges=edges).down()
+    for row in ROWS:
+        pdf.row(*row, edges=edges)
+    assert texts(pdf.table()) == [HEAD, *ROWS]
+
+
 def test_tables_side_by_side_keep_their_own_labels(pdf):
     for left, right in zip(
         [["", "2024"], ["Pumps", "120"], ["Valves", "70"], ["Seals", "10"], ["Total", "200"]],
