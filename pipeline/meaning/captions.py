@@ -20,6 +20,7 @@ _SENTENCE = re.compile(
     r"|classifi\w+|information|data|components|details|supplemental|selected|summar\w+|impact|analysis)\b(?![^(]*\))"
     r"|如下|项目|补充|日后|分析|情况|注释"
 )
+_STRAY_SPACE = re.compile(r"(?<=[a-z]) (?=[b-z]\b)")  # a link's anchor parts "Shee t"
 _NO_TITLE = re.compile(r"[√□☑]|^\(.*\)$|^编制单位|^[\d\W年月日]*$")
 
 
@@ -112,7 +113,9 @@ def _caption(
     for text in filter(None, [table.title, *lead, *(t for t in inside[:2] if t[-1] != ":")]):
         if statement := _statement(text, table):
             titled = replace(
-                table, title=" ".join(text.replace(unit_note(text), "").split()), unit_note=note
+                table,
+                title=_STRAY_SPACE.sub("", " ".join(text.replace(unit_note(text), "").split())),
+                unit_note=note,
             )
             entity = _entity(text) or _entity(" ".join(inside))
             return Captioned(replace(titled, statement=statement, entity=entity), tuple(lead))
