@@ -104,7 +104,7 @@ def _mentions(text: str, filing: Filing) -> list[tuple[int, int]]:
 
 def _is_name(said: str, name: Sequence[str], aliases: Sequence[str]) -> bool:
     letters = "".join(word for word in spellings(said) if word != "and")
-    # "McDonald's" and "McDonalds" alike.
+    # A name that ends in a possessive is typed with or without its apostrophe.
     if letters in ("".join(name), "".join(name) + "s"):
         return True
     # A part of a name, or a short form, counts only if it means nothing else.

@@ -13,7 +13,7 @@ import snowballstemmer
 HAN = "\u3400-\u9fff"
 _IS_HAN = re.compile(f"[{HAN}]")
 _WORD = re.compile(rf"[{HAN}%]|[^\W_{HAN}]+(?:&[a-z]+)*")
-# What people write or leave out inside one word: Nike's, U.S., non-current, 36,500.
+# What people write or leave out inside one word: company's, U.S., non-current, 36,500.
 _JOINTS = re.compile(
     r"['’]s\b|(?<=\b[a-z])\.(?=[a-z]\b)|(?<=\bnon)[- ]|(?<=\bpre)-|(?<=\d),(?=\d{3})"
 )

@@ -7,14 +7,13 @@ from datetime import date
 from functools import lru_cache
 
 from ..pipeline.document import Period
-from ..pipeline.meaning.periods import closing_month
+from ..pipeline.meaning.periods import closing_month, full_year, month_number
 from .records import Filing
 from .terms import folded
 
 # A year of 52 or 53 weeks ends within a week of the same date.
 DRIFT_DAYS = 8
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?= \\d)|june?|july?|aug(?:ust)?"
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
@@ -110,9 +109,9 @@ def _meaning(name: str, said: str) -> tuple[str, int]:
     number = int(said) if said.isdigit() else _COUNTS.get(said, 0)
     match name:
         case "year":
-            return name, number + (0 if number > 99 else 2000 if number < 70 else 1900)
+            return name, full_year(number)
         case "month" if not said.isdigit():
-            return name, _MONTHS.index(said[:3]) + 1
+            return name, month_number(said)
         case "weeks":
             return "months", round(number / 13) * 3
         case "quarters":

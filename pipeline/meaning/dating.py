@@ -111,24 +111,20 @@ def _relative(text: str, report: Period | None) -> Period | None:
     if closing:
         return Period(year, end)
     if last:
-        return Period(year - 1, _years_before(end, 1), report.months)
+        return Period(year - 1, end and _year_before(end), report.months)
     return report if says(text, "this_period") else None
 
 
-def _years_before(end: date | None, years: int) -> date | None:
-    return (
-        date(end.year - years, end.month, min(end.day, 28 if end.month == 2 else 31))
-        if end
-        else None
-    )
+def _year_before(end: date) -> date:
+    return end.replace(year=end.year - 1, day=min(end.day, 28) if end.month == 2 else end.day)
 
 
 def _with_end(period: Period | None, report: Period | None) -> Period | None:
     """A bare year in a report on a calendar year ends on 31 December."""
     if not period or period.end or not report or not report.end or report.months != 12:
         return period
-    whole = period.months in (None, 12) and period.fiscal_year <= report.fiscal_year
-    if whole and (report.end.month, report.end.day) == (12, 31) and period.months:
+    whole = period.months == 12 and period.fiscal_year <= report.fiscal_year
+    if whole and (report.end.month, report.end.day) == (12, 31):
         return replace(period, end=date(period.fiscal_year, 12, 31))
     return period
 

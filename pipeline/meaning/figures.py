@@ -74,16 +74,15 @@ def _numerals(table: Table, paths: Paths, mark: DecimalMark) -> dict[Slot, Numer
             # Reports with decimal commas let a decimal point slip in; the reverse is OCR damage.
             if numeral := parse(cell.text, mark) or (mark == "," and parse(cell.text, ".")):
                 numerals[cell.row, col] = numeral
-    numerals |= _stray_thousands(table, numerals, mark)
+    if mark == ",":
+        numerals |= _stray_thousands(table, numerals)
     return dict(sorted(numerals.items()))
 
 
-def _stray_thousands(
-    table: Table, numerals: dict[Slot, Numeral], mark: DecimalMark
-) -> dict[Slot, Numeral]:
+def _stray_thousands(table: Table, numerals: dict[Slot, Numeral]) -> dict[Slot, Numeral]:
     """Three decimals, in a row and a column of whole numbers, are thousands in the other style."""
-    fractional = [slot for slot, numeral in numerals.items() if numeral.number % 1]
-    if mark == "." or len(fractional) > len(numerals) / STRAY_AMONG:
+    fractional = {slot for slot, numeral in numerals.items() if numeral.number % 1}
+    if len(fractional) > len(numerals) / STRAY_AMONG:
         return {}
     rows, cols = (Counter(slot[axis] for slot in fractional) for axis in (0, 1))
     return {

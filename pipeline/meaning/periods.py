@@ -96,13 +96,13 @@ def closing_month(day: date) -> tuple[int, int]:
     return (day.year, day.month - 1) if day.month > 1 else (day.year - 1, 12)
 
 
-def periods_in(text: str, fiscal: Calendar | None = None) -> list[Period]:
-    """Every dated period that a text names, in order."""
-    months = _length(text).months
-    named = (
-        (fiscal or Calendar()).period(found._replace(months=months)) for found in dates_in(text)
-    )
-    return [period for period in named if period]
+def month_number(name: str) -> int:
+    return _MONTHS.index(name[:3].lower()) + 1
+
+
+def full_year(year: int) -> int:
+    """A year that may be written with two digits."""
+    return year if year > 99 else year + (2000 if year < 70 else 1900)
 
 
 @lru_cache(maxsize=4096)
@@ -161,14 +161,14 @@ def merged(sources: Iterable[Clues]) -> Clues:
 def _matched(groups: dict[str, str | None]) -> Clues | None:
     year, month, day = (int(groups.get(key) or 0) or None for key in ("year", "month", "day"))
     if name := groups.get("name"):
-        month = _MONTHS.index(name[:3].lower()) + 1
+        month = month_number(name)
     if groups.get("by") and month and day:
         if month > 12:
             month, day = day, month
         elif day <= 12 and day != month and groups["by"] == "/":
             month = day = None  # 01/02/2024 could be either
-    if year and year < 100:
-        year += 2000 if year < 70 else 1900
+    if year:
+        year = full_year(year)
     if month and not (day and _date(year or 2000, month, day)):
         return None
     return Clues(year, month, day, fiscal=bool(groups.get("fiscal")))
@@ -186,7 +186,7 @@ def _length(text: str) -> Clues:
         first, last = int(span[1]), int(span[2])
         return Clues(month=last, months=last - first + 1) if 0 < first <= last <= 12 else Clues()
     if span := _NAMED_RANGE.search(text):
-        first, last = (_MONTHS.index(span[key][:3].lower()) + 1 for key in ("name", "last"))
+        first, last = (month_number(span[key]) for key in ("name", "last"))
         return Clues(month=last, months=(last - first) % 12 + 1)
     if (quarter := _QUARTER.search(text)) and "前三季度" not in text:
         name = next(filter(None, quarter.groups()))

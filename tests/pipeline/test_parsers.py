@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crossfoot.pipeline.meaning.periods import Calendar, clues_in, periods_in
+from crossfoot.pipeline.meaning.periods import Calendar, clues_in, dates_in
 from crossfoot.pipeline.numerals import is_figure, parse
 
 seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
@@ -35,6 +35,10 @@ DATE_FORMS = st.sampled_from(
         "{d:%d.%m.%Y}",
     ]
 )
+
+
+def periods_in(text):
+    return [Calendar().period(found) for found in dates_in(text)]
 
 
 @seeded
